@@ -1,0 +1,52 @@
+"""Decorators that compile the geometry's hot loops with numba, and cache the machine code."""
+
+import os
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def cache_folder() -> Path:
+    """Where everything that can be rebuilt is kept."""
+    chosen = os.environ.get("HOUSE_AUDIT_CACHE")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("house-audit")
+
+
+@cache
+def kernel_folder() -> Path:
+    """One folder for each state of the sources.
+
+    numba only notices a change in the file of the function that it loads, and would keep running
+    the old code of the functions that it calls.
+    """
+    root = Path(__file__).parent.parent
+    stamp = 0
+    for package in ("navmesh", "standing_poses"):
+        for source in sorted((root / package).glob("*.py")):
+            text = source.read_bytes()
+            if b"@kernel" in text or b"@leaf" in text or source.stem == "tolerances":
+                stamp = zlib.crc32(text, stamp)
+    return cache_folder() / "kernels" / f"{stamp:08x}"
+
+
+def kernel(function: F) -> F:
+    """A loop that Python calls. It may allocate arrays."""
+    settings = cast(Any, numba.config)
+    theirs, settings.CACHE_DIR = settings.CACHE_DIR, str(kernel_folder())
+    try:
+        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    finally:
+        settings.CACHE_DIR = theirs
+
+
+def leaf(function: F) -> F:
+    """A helper of kernels. It may not allocate, which spares it all reference counting."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, cast(Any, numba.njit)(error_model="numpy", **options)(function))

@@ -1,0 +1,167 @@
+"""Where a disk's centre can be: the floor, less every obstacle grown by the disk's radius.
+
+A union of hundreds of grown outlines is slow, and nearly all of their edges end up hidden. So the
+hidden stretches are clipped away first, and GEOS only assembles the few that remain.
+"""
+
+import math
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from navmesh.compiled import kernel, leaf
+from navmesh.grid import Grid, build_grid, overlapping
+from navmesh.obstacles import Obstacles, clearances
+from navmesh.packed import Floats, Ints, Packed, from_starts
+from navmesh.planar import norm
+from navmesh.tolerances import ARC_M, GRAZE_M, GRID_DIGITS, GRID_M, SIMPLIFY_M, SLIVER_M2
+
+
+def free_islands(floor: BaseGeometry, obstacles: Obstacles, radius: float) -> list[shapely.Polygon]:
+    """The connected pieces of free space, largest first."""
+    widest_turn = min(2 * math.acos(radius / (radius + ARC_M)), math.pi / 4)
+    grown = from_starts(*_grow(obstacles.outlines, radius, widest_turn))
+    grid = build_grid(grown.boxes, 1.0)
+    corners, chains = _exposed_chains(grown, grid)
+    if not len(corners):
+        return []
+    lines = shapely.multilinestrings(shapely.linestrings(corners, indices=chains))
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+    faces = faces[shapely.area(faces) > SLIVER_M2]
+    # No edge of free space runs through a face, so one point tells whether all of it is free.
+    probes = shapely.get_coordinates(shapely.point_on_surface(faces))
+    as_obstacles = obstacles._replace(outlines=grown, grid=grid)
+    free = shapely.contains_xy(floor, *probes.T) & (clearances(as_obstacles, probes, radius) > 0)
+    islands = _on_grid(shapely.multipolygons(faces[free])) if free.any() else []
+    return sorted(islands, key=lambda island: (-round(island.area, 6), island.bounds))
+
+
+def _on_grid(region: BaseGeometry) -> list[shapely.Polygon]:
+    plain = shapely.simplify(region, SIMPLIFY_M, preserve_topology=False)
+    rounded = shapely.transform(plain, lambda points: points.round(GRID_DIGITS))
+    if not rounded.is_valid:  # A neck thinner than the grid: only GEOS's slower rounding mends it.
+        rounded = shapely.set_precision(region, GRID_M)
+    parts = shapely.get_parts(shapely.remove_repeated_points(shapely.normalize(rounded)))
+    return list(shapely.orient_polygons(parts[shapely.area(parts) > SLIVER_M2]))
+
+
+@kernel
+def _grow(outlines: Packed, radius: float, widest_turn: float) -> tuple[Floats, Ints]:
+    """Each side moves out by exactly `radius`; each corner becomes tangents to its arc."""
+    points, starts = outlines.points, outlines.starts
+    grown = np.empty((len(points) + len(starts) * (int(2 * math.pi / widest_turn) + 2), 2))
+    new_starts = np.zeros(len(starts), np.int64)
+    count = 0
+    for shape in range(len(starts) - 1):
+        first, last = starts[shape], starts[shape + 1]
+        heading = math.atan2(
+            points[first, 1] - points[last - 1, 1], points[first, 0] - points[last - 1, 0]
+        )
+        for row in range(first, last):
+            x, y = points[row, 0], points[row, 1]
+            after = row + 1 if row + 1 < last else first
+            onward = math.atan2(points[after, 1] - y, points[after, 0] - x)
+            turn = (onward - heading + 0.5) % (2 * math.pi) - 0.5 if after != row else 2 * math.pi
+            pieces = math.ceil(turn / widest_turn) if turn > 1e-7 else 0
+            for piece in range(pieces):
+                angle = heading + (piece + 0.5) * turn / pieces
+                reach = radius / math.cos(turn / pieces / 2)
+                grown[count, 0] = x + reach * math.sin(angle)
+                grown[count, 1] = y - reach * math.cos(angle)
+                count += 1
+            heading = onward
+        new_starts[shape + 1] = count
+    return grown[:count], new_starts
+
+
+@leaf
+def _hidden_stretch(
+    sides: Floats, first: int, last: int, x: float, y: float, dx: float, dy: float
+) -> tuple[float, float]:
+    """The shares of a segment between which it is inside one polygon, by more than a graze."""
+    enter, leave = 0.0, 1.0
+    for side in range(first, last):
+        outside = sides[side, 0] * x + sides[side, 1] * y - sides[side, 2]
+        rate = sides[side, 0] * dx + sides[side, 1] * dy
+        if outside >= 0:
+            if outside + rate >= 0:
+                return 1.0, 0.0
+            enter = max(enter, -outside / rate)
+        elif outside + rate > 0:
+            leave = min(leave, -outside / rate)
+    return enter, leave
+
+
+@leaf
+def _cut_out(stretches: Floats, count: int, enter: float, leave: float) -> int:
+    """Removes (enter, leave) from the first `count` stretches, and returns how many are left."""
+    for k in range(count - 1, -1, -1):
+        start, end = stretches[k, 0], stretches[k, 1]
+        if leave <= start or enter >= end:
+            continue
+        count -= 1
+        stretches[k, 0], stretches[k, 1] = stretches[count, 0], stretches[count, 1]
+        for low, high in ((start, enter), (leave, end)):
+            if low < high:
+                stretches[count, 0], stretches[count, 1] = low, high
+                count += 1
+    return count
+
+
+@kernel
+def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints]:
+    """The stretches of edge that no other polygon hides, as corners and their chain's number.
+
+    Each runs a graze past where it is hidden, so that GEOS finds it crossing its neighbour.
+    """
+    points, starts, boxes = grown
+    sides = np.empty((len(points), 3))
+    for shape in range(len(boxes)):
+        before = starts[shape + 1] - 1
+        for row in range(starts[shape], starts[shape + 1]):
+            nx, ny = points[row, 1] - points[before, 1], points[before, 0] - points[row, 0]
+            nx, ny = nx / norm(nx, ny), ny / norm(nx, ny)
+            sides[row, 0], sides[row, 1] = nx, ny
+            sides[row, 2] = nx * points[row, 0] + ny * points[row, 1] - GRAZE_M
+            before = row
+    near, stretches = np.empty(len(boxes), np.int64), np.empty((len(boxes) + 2, 2))
+    found = [(0.0, 0.0, 0) for _ in range(0)]
+    chain = -1
+    for shape in range(len(boxes)):
+        box = boxes[shape]
+        neighbours = overlapping(grid, boxes, box[0], box[1], box[2], box[3], near)
+        x, y = points[starts[shape + 1] - 1, 0], points[starts[shape + 1] - 1, 1]
+        joined = False
+        for row in range(starts[shape], starts[shape + 1]):
+            to_x, to_y = points[row, 0], points[row, 1]
+            stretches[0, 0], stretches[0, 1], count = 0.0, 1.0, 1
+            for k in range(neighbours):
+                other = near[k]
+                if other == shape or boxes[other, 0] > max(x, to_x) or boxes[other, 2] < min(x, to_x):
+                    continue
+                if boxes[other, 1] > max(y, to_y) or boxes[other, 3] < min(y, to_y):
+                    continue
+                enter, leave = _hidden_stretch(
+                    sides, starts[other], starts[other + 1], x, y, to_x - x, to_y - y
+                )
+                if enter < leave:
+                    count = _cut_out(stretches, count, enter, leave)
+                    if count == 0:
+                        near[0], near[k] = other, near[0]  # It probably hides the next edge too.
+                        break
+            for k in range(count):
+                start, end = stretches[k, 0], stretches[k, 1]
+                if not (joined and start == 0.0):
+                    chain += 1
+                    found.append((x + start * (to_x - x), y + start * (to_y - y), chain))
+                joined = end == 1.0 and count == 1
+                if end == 1.0:
+                    found.append((to_x, to_y, chain))
+                else:
+                    found.append((x + end * (to_x - x), y + end * (to_y - y), chain))
+            x, y, joined = to_x, to_y, joined and count == 1
+    corners, chains = np.empty((len(found), 2)), np.empty(len(found), np.int64)
+    for k in range(len(found)):
+        corners[k, 0], corners[k, 1], chains[k] = found[k]
+    return corners, chains

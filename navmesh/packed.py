@@ -1,0 +1,101 @@
+"""Many convex shapes in one array, which is how compiled loops take them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from navmesh.compiled import kernel
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+class Packed(NamedTuple):
+    """Shape `i` is `points[starts[i]:starts[i + 1]]`; `boxes[i]` is its low, then high corner.
+
+    A solid is the convex hull of its 3D points. An outline is a convex polygon, counter-clockwise,
+    which may have collapsed to two points or one.
+    """
+
+    points: Floats
+    starts: Ints
+    boxes: Floats
+
+    @property
+    def size(self) -> int:
+        return len(self.boxes)
+
+    def shape(self, index: int) -> Floats:
+        return self.points[self.starts[index] : self.starts[index + 1]]
+
+    def shapes(self) -> list[Floats]:
+        return [self.shape(index) for index in range(self.size)]
+
+    def take(self, indices: ArrayLike) -> "Packed":
+        rows = np.ascontiguousarray(indices, dtype=np.int64)
+        return Packed(*_gather(self.points, self.starts, rows), self.boxes[rows])
+
+    def moved(self, transform: Floats) -> "Packed":
+        """Solids under a 4x4 transform."""
+        return from_starts(self.points @ transform[:3, :3].T + transform[:3, 3], self.starts)
+
+    def hulls(self) -> NDArray[np.object_]:
+        """Each shape seen from above, as a shapely geometry."""
+        owner = np.repeat(np.arange(self.size), np.diff(self.starts))
+        # A line needs two points, and a shape may have one.
+        lines = shapely.linestrings(self.points[:, :2].repeat(2, axis=0), indices=owner.repeat(2))
+        return np.asarray(shapely.convex_hull(lines))
+
+
+def starts_of(counts: ArrayLike) -> Ints:
+    return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
+
+
+def from_starts(points: Floats, starts: Ints) -> Packed:
+    points = np.ascontiguousarray(points, dtype=np.float64)
+    return Packed(points, starts, _boxes(points, starts))
+
+
+def pack(shapes: Sequence[ArrayLike], dimensions: int) -> Packed:
+    points = np.concatenate([np.empty((0, dimensions)), *shapes])
+    return from_starts(points, starts_of([len(shape) for shape in shapes]))  # type: ignore[arg-type]
+
+
+def join(*groups: Packed) -> Packed:
+    offsets = starts_of([len(group.points) for group in groups])
+    starts = [group.starts[1:] + offset for group, offset in zip(groups, offsets, strict=False)]
+    return Packed(
+        np.concatenate([group.points for group in groups]),
+        np.concatenate([offsets[:1], *starts]),
+        np.concatenate([group.boxes for group in groups]),
+    )
+
+
+@kernel
+def _boxes(points: Floats, starts: Ints) -> Floats:
+    width = points.shape[1]
+    boxes = np.empty((len(starts) - 1, 2 * width))
+    for shape in range(len(boxes)):
+        for axis in range(width):
+            low, high = np.inf, -np.inf
+            for row in range(starts[shape], starts[shape + 1]):
+                low, high = min(low, points[row, axis]), max(high, points[row, axis])
+            boxes[shape, axis], boxes[shape, width + axis] = low, high
+    return boxes
+
+
+@kernel
+def _gather(points: Floats, starts: Ints, shapes: Ints) -> tuple[Floats, Ints]:
+    new_starts = np.zeros(len(shapes) + 1, np.int64)
+    for k, shape in enumerate(shapes):
+        new_starts[k + 1] = new_starts[k] + starts[shape + 1] - starts[shape]
+    taken = np.empty((new_starts[-1], points.shape[1]))
+    for k, shape in enumerate(shapes):
+        for row in range(starts[shape + 1] - starts[shape]):
+            for axis in range(points.shape[1]):
+                taken[new_starts[k] + row, axis] = points[starts[shape] + row, axis]
+    return taken, new_starts

@@ -5,4 +5,13 @@ from navmesh.errors import AuditError, NoPathError, OffMeshError
 from navmesh.mesh import NavMesh, Path
 from navmesh.robot import ROBOTS, Robot
 
-__all__ = ["ROBOTS", "AuditError", "NavMesh", "NoPathError", "OffMeshError", "Path", "Robot", "bake"]
+__all__ = [
+    "ROBOTS",
+    "AuditError",
+    "NavMesh",
+    "NoPathError",
+    "OffMeshError",
+    "Path",
+    "Robot",
+    "bake",
+]

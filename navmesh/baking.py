@@ -43,4 +43,5 @@ def bake(
     outlines, sources = slice_solids(packed, floor_z + step, floor_z + height)
     tall = packed.boxes[sources, 5] >= floor_z + height
     obstacles = gather_obstacles(floor, outlines, sources, tall)
-    return NavMesh(free_islands(floor, obstacles, float(radius)), obstacles, float(radius))
+    islands, bordering = free_islands(floor, obstacles, float(radius))
+    return NavMesh(islands, obstacles, float(radius), bordering)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.compiled import kernel, leaf
-from navmesh.grid import overlapping
+from navmesh.compiled import kernel
+from navmesh.gaps import gaps_between
 from navmesh.obstacles import Obstacles, clearances
 from navmesh.packed import Flags, Floats, Ints, Packed
-from navmesh.planar import nearest_on_outline, norm, segments_cross
+from navmesh.planar import segments_cross
 
 _GOALS_AT_ONCE = 62  # One bit of parity each.
 
@@ -27,15 +27,21 @@ class Bottleneck(NamedTuple):
 
 
 def find_bottlenecks(
-    obstacles: Obstacles, start: Floats, goals: Floats, lasting: Flags
+    obstacles: Obstacles, start: Floats, goals: Floats, lasting: Flags, which: Ints
 ) -> list[Bottleneck]:
-    """One bottleneck for each goal. Of equal gaps, one between `lasting` outlines is not blamed."""
+    """One bottleneck for each goal. Of equal gaps, one between `lasting` outlines is not blamed.
+
+    Only the outlines in `which` are joined. Within an island, those that border it are enough.
+    """
+    goals = np.ascontiguousarray(goals)
     room = clearances(obstacles, np.vstack([start, goals]), np.inf)
     fits = np.minimum(room[0], room[1:])
-    found = [Bottleneck(float(r), (x, y), ()) for r, (x, y) in zip(fits, goals.tolist(), strict=True)]
+    found = [
+        Bottleneck(float(r), (x, y), ()) for r, (x, y) in zip(fits, goals.tolist(), strict=True)
+    ]
     pending, widest_gap = np.arange(len(goals)), 1.1
     while len(pending):
-        gaps, pairs = _gaps(obstacles, widest_gap)
+        gaps, pairs = gaps_between(obstacles.outlines, which, widest_gap)
         order = np.lexsort((~lasting[pairs].all(axis=1), gaps[:, 0].round(6)))
         gaps, pairs = gaps[order], pairs[order]
         closers = np.concatenate(
@@ -54,64 +60,10 @@ def find_bottlenecks(
     return found
 
 
-@leaf
-def _shortest_link(outlines: Packed, one: int, other: int) -> tuple[float, float, float, float, float]:
-    """The length and the ends of the shortest segment from one outline to the other."""
-    points, starts = outlines.points, outlines.starts
-    best = (np.inf, 0.0, 0.0, 0.0, 0.0)
-    for source, target in ((one, other), (other, one)):
-        for row in range(starts[source], starts[source + 1]):
-            x, y = points[row, 0], points[row, 1]
-            px, py = nearest_on_outline(outlines, target, x, y)
-            length = norm(px - x, py - y)
-            if length < best[0]:
-                best = (length, x, y, px, py) if source == one else (length, px, py, x, y)
-            if length == 0:
-                return best
-    boxes = outlines.boxes
-    for axis in range(2):
-        if boxes[one, axis] > boxes[other, axis + 2] or boxes[other, axis] > boxes[one, axis + 2]:
-            return best
-    # Two outlines can cross with no corner of one inside the other.
-    ax, ay = points[starts[one + 1] - 1, 0], points[starts[one + 1] - 1, 1]
-    for row in range(starts[one], starts[one + 1]):
-        bx, by = points[row, 0], points[row, 1]
-        cx, cy = points[starts[other + 1] - 1, 0], points[starts[other + 1] - 1, 1]
-        for corner in range(starts[other], starts[other + 1]):
-            dx, dy = points[corner, 0], points[corner, 1]
-            if segments_cross(ax, ay, bx, by, cx, cy, dx, dy):
-                across = (bx - ax) * (dy - cy) - (by - ay) * (dx - cx)
-                share = ((cx - ax) * (dy - cy) - (cy - ay) * (dx - cx)) / across
-                if 0 <= share <= 1:
-                    x, y = ax + share * (bx - ax), ay + share * (by - ay)
-                    return 0.0, x, y, x, y
-            cx, cy = dx, dy
-        ax, ay = bx, by
-    return best
-
-
 @kernel
-def _gaps(obstacles: Obstacles, widest: float) -> tuple[Floats, Ints]:
-    boxes = obstacles.outlines.boxes
-    near = np.empty(len(boxes), np.int64)
-    found = [((0.0, 0.0, 0.0, 0.0, 0.0), 0, 0) for _ in range(0)]
-    for one in range(len(boxes)):
-        left, bottom = boxes[one, 0] - widest, boxes[one, 1] - widest
-        right, top = boxes[one, 2] + widest, boxes[one, 3] + widest
-        for k in range(overlapping(obstacles.grid, boxes, left, bottom, right, top, near)):
-            if near[k] < one:
-                link = _shortest_link(obstacles.outlines, one, near[k])
-                if link[0] <= widest:
-                    found.append((link, one, near[k]))
-    gaps, pairs = np.empty((len(found), 5)), np.empty((len(found), 2), np.int64)
-    for k in range(len(found)):
-        link, pairs[k, 0], pairs[k, 1] = found[k]
-        gaps[k, 0], gaps[k, 1], gaps[k, 2], gaps[k, 3], gaps[k, 4] = link
-    return gaps, pairs
-
-
-@kernel
-def _closing_gaps(outlines: Packed, gaps: Floats, pairs: Ints, start: Floats, goals: Floats) -> Ints:
+def _closing_gaps(
+    outlines: Packed, gaps: Floats, pairs: Ints, start: Floats, goals: Floats
+) -> Ints:
     """For each goal, the first gap whose closing cuts it off from the start, or -1."""
     points, starts = outlines.points, outlines.starts
     parent, parity = np.arange(len(starts)), np.zeros(len(starts), np.int64)

@@ -3,12 +3,14 @@
 import os
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,14 +38,33 @@ def kernel_folder() -> Path:
     return cache_folder() / "kernels" / f"{stamp:08x}"
 
 
+class _RebuildingCache(FunctionCache):
+    """A damaged or unwritable cache costs a compile, and never the run."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
+
+
 def kernel(function: F) -> F:
     """A loop that Python calls. It may allocate arrays."""
-    settings = cast(Any, numba.config)
+    compiled, settings = (
+        cast(Any, numba.njit)(error_model="numpy")(function),
+        cast(Any, numba.config),
+    )
     theirs, settings.CACHE_DIR = settings.CACHE_DIR, str(kernel_folder())
-    try:
-        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
-    finally:
-        settings.CACHE_DIR = theirs
+    with suppress(RuntimeError):  # No folder can be written.
+        compiled._cache = _RebuildingCache(function)
+    settings.CACHE_DIR = theirs
+    return cast(F, compiled)
 
 
 def leaf(function: F) -> F:

@@ -18,7 +18,11 @@ def uncovered(outlines: Packed, spans: Floats) -> Ints:
 
     `spans[i]` is an interval, such as heights, that the containing shape must contain too.
     """
-    keys = (*np.round(outlines.boxes, 6).T, spans[:, 0] - spans[:, 1], -np.round(areas(outlines), 9))
+    keys = (
+        *np.round(outlines.boxes, 6).T,
+        spans[:, 0] - spans[:, 1],
+        -np.round(areas(outlines), 9),
+    )
     order = np.lexsort(keys)
     ordered = outlines.take(order)
     return order[~_covered(ordered, build_grid(ordered.boxes, 0.5), spans[order] * 1.0)]

@@ -19,7 +19,9 @@ def ease(boundary: Boundary, obstacles: Obstacles, corners: Floats, clearance: f
     for rounds in (40, 20):
         line = shapely.segmentize(shapely.simplify(line, 1e-9), _SPACING_M)
         points = shapely.get_coordinates(line)
-        line = shapely.LineString(_relax(boundary, obstacles, points, clearance + _STRAIGHT_M, rounds))
+        line = shapely.LineString(
+            _relax(boundary, obstacles, points, clearance + _STRAIGHT_M, rounds)
+        )
     return shapely.get_coordinates(shapely.simplify(line, _STRAIGHT_M / 10))
 
 

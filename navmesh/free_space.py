@@ -11,30 +11,68 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from navmesh.compiled import kernel, leaf
+from navmesh.gaps import gaps_between
 from navmesh.grid import Grid, build_grid, overlapping
 from navmesh.obstacles import Obstacles, clearances
-from navmesh.packed import Floats, Ints, Packed, from_starts
+from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
 from navmesh.planar import norm
-from navmesh.tolerances import ARC_M, GRAZE_M, GRID_DIGITS, GRID_M, SIMPLIFY_M, SLIVER_M2
+from navmesh.tolerances import (
+    ARC_M,
+    FINE_ARC_M,
+    GRAZE_M,
+    GRID_DIGITS,
+    GRID_M,
+    SIMPLIFY_M,
+    SLIVER_M2,
+)
+
+# Each outline grows by a slightly different amount, so that no two edges coincide.
+_JITTER_M = 2e-5
+_OVERSHOOT_M = 1e-9
 
 
-def free_islands(floor: BaseGeometry, obstacles: Obstacles, radius: float) -> list[shapely.Polygon]:
-    """The connected pieces of free space, largest first."""
-    widest_turn = min(2 * math.acos(radius / (radius + ARC_M)), math.pi / 4)
-    grown = from_starts(*_grow(obstacles.outlines, radius, widest_turn))
-    grid = build_grid(grown.boxes, 1.0)
-    corners, chains = _exposed_chains(grown, grid)
+def free_islands(
+    floor: BaseGeometry, obstacles: Obstacles, radius: float
+) -> tuple[list[shapely.Polygon], Ints]:
+    """The connected pieces of free space, largest first, and the outlines that border them."""
+    excess = np.full(obstacles.outlines.size, ARC_M)
+    while True:
+        widest_turns = np.minimum(2 * np.arccos(radius / (radius + excess)), math.pi / 4)
+        grown = from_starts(*_grow(obstacles.outlines, radius, widest_turns))
+        grid = build_grid(grown.boxes, 1.0)
+        corners, chains, exposed = _exposed_chains(grown, grid)
+        bordering = np.flatnonzero(exposed)
+        # Where the disk only just passes, coarse arcs would shut the gap: those are drawn finely.
+        gaps, pairs = gaps_between(obstacles.outlines, bordering, 2 * (radius + ARC_M + SIMPLIFY_M))
+        close_calls = pairs[gaps[:, 0] > 2 * radius]
+        middles = (gaps[:, 1:3] + gaps[:, 3:5])[gaps[:, 0] > 2 * radius] / 2
+        close_calls = close_calls[clearances(obstacles, middles, 2 * radius) > radius]
+        if (excess[close_calls] == FINE_ARC_M).all():
+            break
+        excess[close_calls] = FINE_ARC_M
     if not len(corners):
-        return []
+        return [], bordering
     lines = shapely.multilinestrings(shapely.linestrings(corners, indices=chains))
-    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+    faces = _faces(lines)
     faces = faces[shapely.area(faces) > SLIVER_M2]
     # No edge of free space runs through a face, so one point tells whether all of it is free.
     probes = shapely.get_coordinates(shapely.point_on_surface(faces))
     as_obstacles = obstacles._replace(outlines=grown, grid=grid)
     free = shapely.contains_xy(floor, *probes.T) & (clearances(as_obstacles, probes, radius) > 0)
     islands = _on_grid(shapely.multipolygons(faces[free])) if free.any() else []
-    return sorted(islands, key=lambda island: (-round(island.area, 6), island.bounds))
+    return sorted(islands, key=lambda island: (-round(island.area, 6), island.bounds)), bordering
+
+
+def _faces(lines: BaseGeometry) -> np.ndarray:
+    """Every line is part of a closed ring, so any length left over means that noding went wrong.
+
+    GEOS does not check its floating-point noding of lines. Its snap rounding cannot go wrong, but
+    takes three times as long.
+    """
+    faces, *left_over = shapely.polygonize_full([shapely.union_all(lines)])
+    if shapely.length(left_over).sum() > 10 * GRID_M:
+        faces = shapely.polygonize([shapely.union_all(lines, grid_size=GRAZE_M)])
+    return np.asarray(shapely.get_parts(shapely.set_precision(faces, 0, mode="pointwise")))
 
 
 def _on_grid(region: BaseGeometry) -> list[shapely.Polygon]:
@@ -47,14 +85,18 @@ def _on_grid(region: BaseGeometry) -> list[shapely.Polygon]:
 
 
 @kernel
-def _grow(outlines: Packed, radius: float, widest_turn: float) -> tuple[Floats, Ints]:
-    """Each side moves out by exactly `radius`; each corner becomes tangents to its arc."""
+def _grow(outlines: Packed, radius: float, widest_turns: Floats) -> tuple[Floats, Ints]:
+    """Each side moves out by `radius`; each corner becomes tangents to its arc."""
     points, starts = outlines.points, outlines.starts
-    grown = np.empty((len(points) + len(starts) * (int(2 * math.pi / widest_turn) + 2), 2))
+    room = len(points)
+    for widest_turn in widest_turns:
+        room += int(2 * math.pi / widest_turn) + 2
+    grown = np.empty((room, 2))
     new_starts = np.zeros(len(starts), np.int64)
     count = 0
     for shape in range(len(starts) - 1):
         first, last = starts[shape], starts[shape + 1]
+        own_radius = radius + _JITTER_M * (shape * 0.6180339887498949 % 1)
         heading = math.atan2(
             points[first, 1] - points[last - 1, 1], points[first, 0] - points[last - 1, 0]
         )
@@ -63,10 +105,10 @@ def _grow(outlines: Packed, radius: float, widest_turn: float) -> tuple[Floats, 
             after = row + 1 if row + 1 < last else first
             onward = math.atan2(points[after, 1] - y, points[after, 0] - x)
             turn = (onward - heading + 0.5) % (2 * math.pi) - 0.5 if after != row else 2 * math.pi
-            pieces = math.ceil(turn / widest_turn) if turn > 1e-7 else 0
+            pieces = math.ceil(turn / widest_turns[shape]) if turn > 1e-7 else 0
             for piece in range(pieces):
                 angle = heading + (piece + 0.5) * turn / pieces
-                reach = radius / math.cos(turn / pieces / 2)
+                reach = own_radius / math.cos(turn / pieces / 2)
                 grown[count, 0] = x + reach * math.sin(angle)
                 grown[count, 1] = y - reach * math.cos(angle)
                 count += 1
@@ -79,7 +121,7 @@ def _grow(outlines: Packed, radius: float, widest_turn: float) -> tuple[Floats, 
 def _hidden_stretch(
     sides: Floats, first: int, last: int, x: float, y: float, dx: float, dy: float
 ) -> tuple[float, float]:
-    """The shares of a segment between which it is inside one polygon, by more than a graze."""
+    """The shares of a segment between which it is inside one polygon, by more than the overshoot."""
     enter, leave = 0.0, 1.0
     for side in range(first, last):
         outside = sides[side, 0] * x + sides[side, 1] * y - sides[side, 2]
@@ -110,10 +152,10 @@ def _cut_out(stretches: Floats, count: int, enter: float, leave: float) -> int:
 
 
 @kernel
-def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints]:
-    """The stretches of edge that no other polygon hides, as corners and their chain's number.
+def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints, Flags]:
+    """The stretches of edge that nothing hides: corners, their chain's number, and who has any.
 
-    Each runs a graze past where it is hidden, so that GEOS finds it crossing its neighbour.
+    Each runs a little past where it is hidden, so that GEOS finds it crossing its neighbour.
     """
     points, starts, boxes = grown
     sides = np.empty((len(points), 3))
@@ -123,11 +165,11 @@ def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints]:
             nx, ny = points[row, 1] - points[before, 1], points[before, 0] - points[row, 0]
             nx, ny = nx / norm(nx, ny), ny / norm(nx, ny)
             sides[row, 0], sides[row, 1] = nx, ny
-            sides[row, 2] = nx * points[row, 0] + ny * points[row, 1] - GRAZE_M
+            sides[row, 2] = nx * points[row, 0] + ny * points[row, 1] - _OVERSHOOT_M
             before = row
     near, stretches = np.empty(len(boxes), np.int64), np.empty((len(boxes) + 2, 2))
     found = [(0.0, 0.0, 0) for _ in range(0)]
-    chain = -1
+    chain, exposed = -1, np.zeros(len(boxes), np.bool_)
     for shape in range(len(boxes)):
         box = boxes[shape]
         neighbours = overlapping(grid, boxes, box[0], box[1], box[2], box[3], near)
@@ -138,7 +180,11 @@ def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints]:
             stretches[0, 0], stretches[0, 1], count = 0.0, 1.0, 1
             for k in range(neighbours):
                 other = near[k]
-                if other == shape or boxes[other, 0] > max(x, to_x) or boxes[other, 2] < min(x, to_x):
+                if (
+                    other == shape
+                    or boxes[other, 0] > max(x, to_x)
+                    or boxes[other, 2] < min(x, to_x)
+                ):
                     continue
                 if boxes[other, 1] > max(y, to_y) or boxes[other, 3] < min(y, to_y):
                     continue
@@ -153,7 +199,7 @@ def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints]:
             for k in range(count):
                 start, end = stretches[k, 0], stretches[k, 1]
                 if not (joined and start == 0.0):
-                    chain += 1
+                    chain, exposed[shape] = chain + 1, True
                     found.append((x + start * (to_x - x), y + start * (to_y - y), chain))
                 joined = end == 1.0 and count == 1
                 if end == 1.0:
@@ -164,4 +210,4 @@ def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints]:
     corners, chains = np.empty((len(found), 2)), np.empty(len(found), np.int64)
     for k in range(len(found)):
         corners[k, 0], corners[k, 1], chains[k] = found[k]
-    return corners, chains
+    return corners, chains, exposed

@@ -56,7 +56,9 @@ def _search(
     for corner in range(graph.island_starts[island], graph.island_starts[island + 1]):
         cost[corner] = np.inf
     size = count = 0
-    count += tangents_from(boundary, graph, island, start[0], start[1], scratch.seen, scratch.lengths)
+    count += tangents_from(
+        boundary, graph, island, start[0], start[1], scratch.seen, scratch.lengths
+    )
     for k in range(count):
         corner = scratch.seen[k]
         cost[corner], scratch.came_from[corner] = scratch.lengths[k], -1
@@ -119,7 +121,7 @@ def distance_table(
     for goal, island in enumerate(goal_islands):
         x, y = goals[goal, 0], goals[goal, 1]
         for k in range(tangents_from(boundary, graph, island, x, y, scratch.seen, scratch.lengths)):
-            exits.append((scratch.seen[k], scratch.lengths[k]))  # noqa: PERF401
+            exits.append((scratch.seen[k], scratch.lengths[k]))
         exit_starts[goal + 1] = len(exits)
     table = np.full((len(starts), len(goals)), np.inf)
     for start, island in enumerate(start_islands):

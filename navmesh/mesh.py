@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
+from navmesh.bottlenecks import Bottleneck, find_bottlenecks
 from navmesh.boundary import OFF_MESH, islands_at, trace_boundary
 from navmesh.easing import ease
 from navmesh.errors import AuditError, OffMeshError
@@ -57,11 +58,17 @@ class NavMesh:
     """
 
     def __init__(
-        self, islands: Sequence[shapely.Polygon], obstacles: Obstacles, radius: float
+        self,
+        islands: Sequence[shapely.Polygon],
+        obstacles: Obstacles,
+        radius: float,
+        bordering: Ints | None = None,
     ) -> None:
         self.islands = list(islands)
         self.obstacles = obstacles
         self.radius = radius
+        # Outlines that include all those which the islands' edges follow.
+        self.bordering = np.arange(obstacles.outlines.size) if bordering is None else bordering
         self.boundary = trace_boundary(self.islands)
         self._graph = build_graph(self.boundary, len(self.islands))
 
@@ -161,6 +168,13 @@ class NavMesh:
         if clearance is not None and clearance > self.radius and (ends[0] != ends[1]).any():
             points = ease(self.boundary, self.obstacles, points, clearance)
         return Path(points, float(np.hypot(*(points[1:] - points[:-1]).T).sum()), *moved)
+
+    def narrowest(self, start: ArrayLike, goal: ArrayLike) -> Bottleneck:
+        """The widest disk that can go from one point to another, and the gap that limits it."""
+        every, tall = np.arange(self.obstacles.outlines.size), self.obstacles.tall
+        return find_bottlenecks(
+            self.obstacles, _flatten(start)[0][0], _flatten(goal)[0], tall, every
+        )[0]
 
     def sample(
         self,

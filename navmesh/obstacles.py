@@ -29,7 +29,9 @@ class Obstacles(NamedTuple):
     grid: Grid
 
 
-def gather_obstacles(floor: BaseGeometry, outlines: Packed, sources: Ints, tall: Flags) -> Obstacles:
+def gather_obstacles(
+    floor: BaseGeometry, outlines: Packed, sources: Ints, tall: Flags
+) -> Obstacles:
     """The outlines that matter, with the floor's edge as one more row of thin obstacles."""
     rings = shapely.get_rings(shapely.get_parts(shapely.simplify(floor, SIMPLIFY_M / 100)))
     corners, ring = shapely.get_coordinates(rings, return_index=True)

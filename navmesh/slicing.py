@@ -43,7 +43,9 @@ def _extreme(
     level, side = (high, 1.0) if points[outer, 2] > high else (low, -1.0)
     inner = _farthest(points, first, last, 0.0, 0.0, -side)
     for _ in range(last - first):
-        run = (points[outer, 0] - points[inner, 0]) * dx + (points[outer, 1] - points[inner, 1]) * dy
+        run = (points[outer, 0] - points[inner, 0]) * dx + (
+            points[outer, 1] - points[inner, 1]
+        ) * dy
         dz = -run / (points[outer, 2] - points[inner, 2])
         best = _farthest(points, first, last, dx, dy, dz)
         gain = (points[best, 0] - points[inner, 0]) * dx + (points[best, 1] - points[inner, 1]) * dy

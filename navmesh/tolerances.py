@@ -14,6 +14,8 @@ GRID_DIGITS = 4
 GRID_M = 10.0**-GRID_DIGITS
 # The polygon drawn round a corner's arc lies outside it, by at most this.
 ARC_M = 4e-3
+# The same, beside a gap that the disk only just passes.
+FINE_ARC_M = 1e-4
 # The polytope drawn round a sphere, capsule or cylinder lies outside it, by at most this.
 CURVE_M = 2e-3
 # Far above rounding error and far below anything physical: decides touching and grazing.

@@ -55,7 +55,9 @@ def tangents_from(
     corners, count = graph.corners, 0
     for corner in range(graph.island_starts[island], graph.island_starts[island + 1]):
         to_x, to_y = corners[0, corner], corners[1, corner]
-        if _is_tangent(corners, corner, to_x - x, to_y - y) and is_clear(boundary, x, y, to_x, to_y):
+        if _is_tangent(corners, corner, to_x - x, to_y - y) and is_clear(
+            boundary, x, y, to_x, to_y
+        ):
             seen[count], lengths[count] = corner, norm(to_x - x, to_y - y)
             count += 1
     return count

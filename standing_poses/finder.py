@@ -1,0 +1,205 @@
+"""One question to the search: where to stand for these points, with these joints set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from navmesh import Robot
+from navmesh.obstacles import FLOOR_EDGE
+from navmesh.packed import Flags, Floats, Packed, join, pack
+from navmesh.slicing import slice_solids
+from standing_poses import search
+from standing_poses.reaching import Goal, reached_columns
+from standing_poses.results import Reason, Site, Stance
+from standing_poses.spots import AMPLE_M, COARSE_M, FINE_M, Floorplan, Spots, find_spots
+from standing_poses.sweeps import sweep
+from standing_poses.world import Opened, World, apply
+
+_NO_OUTLINES = pack([], 2)
+_REASONS = (Reason.TOO_FAR, Reason.NO_FOOTPRINT, Reason.NO_SWING, Reason.NO_LINE)
+# Lines of reach that one search may test before it gives up, shared among its spots.
+_COARSE_LINES, _FINE_LINES = 1500, 20_000
+
+
+class Aim(NamedTuple):
+    """A goal, with the object that each of its solids belongs to."""
+
+    goal: Goal
+    owners: np.ndarray
+
+
+@dataclass
+class Question:
+    """Reach `aim`, or pull `pull` along `track`, or do both from one spot."""
+
+    site: Site
+    opened: Opened
+    swing: Packed
+    aim: Aim | None = None
+    pull: Aim | None = None
+    track: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    swing_margin: float = search.FOOTPRINT_MARGIN_M
+    stage: int = search.TOO_FAR
+
+    @property
+    def aims(self) -> list[Aim]:
+        return [aim for aim in (self.pull, self.aim) if aim is not None]
+
+
+class Answer(NamedTuple):
+    """`stances` serve the question's `aim`, and `pulls` its `pull`."""
+
+    question: Question
+    stances: list[Stance]
+    pulls: list[Stance]
+    island: int
+
+
+class Finder:
+    def __init__(self, world: World, plan: Floorplan, robot: Robot) -> None:
+        self.world, self.plan, self.robot = world, plan, robot
+        self.hand_range = tuple(world.floor_z + height for height in robot.reach_height_m)
+        low, high = robot.shoulder_m
+        shoulders = world.floor_z + low + (high - low) * np.array([1.0, 0.5, 0.0, 0.75, 0.25])
+        self.body = search.Body(float(robot.radius_m), robot.half_footprint_m, shoulders)
+        self._swings: dict[tuple[tuple[int, int], ...], Packed] = {}
+
+    @cached_property
+    def spots(self) -> Spots:
+        corners = self.plan.mesh.vertices
+        box = np.append(corners.min(axis=0), corners.max(axis=0)) if len(corners) else np.zeros(4)
+        return self.spots_in(box, COARSE_M)
+
+    def spots_in(self, box: Floats, spacing: float) -> Spots:
+        return find_spots(self.plan, box, spacing, self.robot.radius_m + AMPLE_M)
+
+    def aim(
+        self, points: Floats, reach: float, opened: Opened, firm: Sequence[int], held: int = -1
+    ) -> Aim | Reason:
+        """A goal of (column, level, xyz) points. `firm` objects block the arm even if loose."""
+        world, points = self.world, points.round(3)
+        low, high = points.min(axis=(0, 1)), points.max(axis=(0, 1))
+        if low[2] < self.hand_range[0] or high[2] > self.hand_range[1]:
+            within = (points[..., 2] >= self.hand_range[0]) & (points[..., 2] <= self.hand_range[1])
+            if not within.any():
+                return Reason.TOO_HIGH if high[2] > self.hand_range[1] else Reason.TOO_LOW
+            points = points[within][:, None]
+        low[2], high[2] = min(low[2], self.body.shoulders[2]), max(high[2], self.body.shoulders[0])
+        margin = np.array([reach, reach, 0.01])
+        near = world.near(low - margin, high + margin)
+        if opened:
+            near = np.union1d(near, world.moved_by(opened))
+        # Small loose things come and go, and are no reason to stand elsewhere.
+        loose = world.loose.copy()
+        loose[list(firm)] = False
+        owners = world.owners[near]
+        near = near[~(loose & world.small)[owners] & (owners != held)]
+        owners, order = world.owners[near], np.arange(len(near))
+        solids = world.posed(near, opened)
+        return Aim(Goal(points, float(reach), solids, loose[owners], order, order * 0), owners)
+
+    def outlines(self, opened: Opened) -> Packed:
+        """Where the moved parts stand in the way of the base."""
+        key = tuple(sorted(opened.items()))
+        if key and key not in self._swings:
+            self._swings[key] = self._in_band(self.world.posed(self.world.moved_by(opened), opened))
+        return self._swings[key] if key else _NO_OUTLINES
+
+    def to_reach(self, site: Site, aim: Aim, opened: Opened) -> Question:
+        return Question(site, opened, self.outlines(opened), aim)
+
+    def to_open(self, site: Site, part: int, handle: Floats, opened: Opened) -> Question | Reason:
+        """Pulling `part`, by its `handle` when closed, from closed to its stop in `opened`."""
+        world, moving, stop = self.world, self.world.parts[part], opened[part]
+        before = {other: at for other, at in opened.items() if other != part}
+        carried = world.transform(moving.parent, opened)
+        along = carried @ moving.transforms[: stop + 1] @ np.linalg.inv(moving.transforms[0])
+        tracks = along[:, :3, :3] @ handle.T + along[:, :3, 3:]
+        # A hinge's sweep and track bulge between two stops, by the sagitta of a leg.
+        bulge = float(np.linalg.norm(tracks[1, :, 0] - tracks[0, :, 0])) * moving.turn_rad / 100
+        points, reach = apply(carried, handle)[:, None], self.robot.open_reach_m - 0.002 - bulge
+        pull = self.aim(points, reach, {**before, part: 0}, [moving.owner])
+        if isinstance(pull, Reason):
+            return pull
+        track = np.ascontiguousarray(tracks[:, :2].transpose(0, 2, 1)).reshape(-1, 2)
+        swing = join(self.outlines(before), self._in_band(sweep(world, part, stop, before)))
+        return Question(site, opened, swing, None, pull, track, search.FOOTPRINT_MARGIN_M + bulge)
+
+    def ask(
+        self, question: Question, known: Floats, spots: Spots | None = None, on_main: bool = True
+    ) -> Answer | None:
+        """The best stances among the house's coarse spots, or among the given ones."""
+        first, last = question.aims[0].goal, question.aims[-1].goal
+        centre = last.points[:, 0, :2].sum(axis=0) / len(last.points)
+        request = search.Request(
+            tuple(centre.tolist()),
+            question.site.front,
+            question.site.room,
+            question.swing,
+            question.swing_margin,
+            question.track,
+            known,
+            on_main,
+            _COARSE_LINES if spots is None else _FINE_LINES,
+        )
+        mesh, both = self.plan.mesh, first is not last
+        rows, stage = search.find_stances(
+            spots or self.spots, mesh.obstacles, request, self.body, first, last, both
+        )
+        question.stage = max(question.stage, stage)
+        if not len(rows):
+            return None
+        island = 0
+        if not on_main:
+            islands = mesh.island(rows[:, :2])
+            rows, island = rows[islands == islands[0]], int(islands[0])
+        table = rows.tolist()
+        stances = [Stance(*row[:4], tuple(row[4:7]), row[7]) for row in table]
+        pulls = [Stance(*row[:4], tuple(row[8:11]), row[11]) for row in table] if both else stances
+        return Answer(question, stances, pulls, island)
+
+    def insist(self, questions: list[Question]) -> Answer | None:
+        """For questions that the coarse spots did not answer: fine spots, then other islands."""
+        if not questions:
+            return None
+        points = np.concatenate([q.aims[-1].goal.points[:, 0, :2] for q in questions])
+        reach = questions[0].aims[-1].goal.reach
+        box = np.append(points.min(axis=0) - reach, points.max(axis=0) + reach)
+        fine = self.spots_in(box, FINE_M)
+        passes = [(fine, True), (None, False), (fine, False)][: 3 if fine.islands.any() else 1]
+        for spots, on_main in passes:
+            for question in questions:
+                if answer := self.ask(question, np.empty((0, 4)), spots, on_main):
+                    return answer
+        return None
+
+    def reached(self, aim: Aim, stance: Stance) -> Flags:
+        return reached_columns(aim.goal, stance.x, stance.y, self.body.shoulders)
+
+    def explain(self, questions: list[Question], owner: int) -> tuple[Reason, tuple[int, ...]]:
+        """Why none of the questions has an answer, and the objects most to blame."""
+        question = max(questions, key=lambda asked: asked.stage)
+        aim = question.aims[-1]
+        if question.stage == search.NO_LINE:
+            blame = np.bincount(aim.owners, aim.goal.blame)
+            worst = np.argsort(-blame, kind="stable")[:3]
+            return Reason.NO_LINE, tuple(worst[blame[worst] > 0.1 * blame.sum()].tolist())
+        # Whatever takes up the floor round the target, nearest first.
+        obstacles = self.plan.mesh.obstacles
+        boxes, points = obstacles.outlines.boxes, aim.goal.points[:, 0, :2]
+        gaps = np.maximum(boxes[:, :2] - points.max(axis=0), points.min(axis=0) - boxes[:, 2:])
+        distances = np.hypot(*np.maximum(gaps, 0).T)
+        near = (distances < aim.goal.reach + self.robot.radius_m) & (
+            obstacles.sources != FLOOR_EDGE
+        )
+        order = np.argsort(distances[near].round(3), kind="stable")
+        others = dict.fromkeys(self.world.owners[obstacles.sources[near][order]].tolist())
+        others.pop(owner, None)
+        return _REASONS[question.stage], tuple(others)[:5]
+
+    def _in_band(self, solids: Packed) -> Packed:
+        floor_z, robot = self.world.floor_z, self.robot
+        return slice_solids(solids, floor_z + robot.step_m, floor_z + robot.height_m)[0]

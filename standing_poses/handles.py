@@ -1,0 +1,88 @@
+"""Which way a part opens, and where the hand takes hold of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navmesh.packed import Floats, Ints
+from standing_poses.world import World, apply
+
+# The hand stops this far in front of the handle.
+_HAND_M = 0.012
+
+
+class Closed(NamedTuple):
+    """A part when closed. `handle` has one or more points, the best first."""
+
+    centre: Floats
+    outward: Floats
+    handle: Floats
+    size: Floats
+    slides_sideways: bool
+
+
+def closed_pose(world: World, part: int) -> Closed:
+    """The centre, the outward direction and the handle, worked out in the part's own axes."""
+    moving = world.parts[part]
+    to_local = np.eye(4)
+    to_local[:3, :3] = moving.axes.T
+    boxes = world.solids.take(moving.solids).moved(to_local).boxes
+    low, high = boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)
+    # Local coordinates to the world, with the part closed.
+    place = moving.transforms[0] @ to_local.T
+    centre = apply(place, (low + high) / 2)
+    first_move = apply(moving.transforms[1] @ to_local.T, (low + high) / 2) - centre
+    local_move = first_move @ place[:3, :3]
+    axis = int(np.abs(local_move).argmax())
+    sign = 1.0 if local_move[axis] >= 0 else -1.0
+    outward, size = place[:3, axis] * sign, high - low
+    if not moving.turn_rad and _is_sliding_panel(size, axis, place):
+        return Closed(centre, outward, apply(place, _both_faces(low, high)), size, True)
+    grip = _grip(boxes, np.searchsorted(moving.solids, moving.grip), axis, sign)
+    if len(grip):
+        low, high = boxes[grip, :3].min(axis=0), boxes[grip, 3:].max(axis=0)
+    point = (low + high) / 2
+    point[axis] = high[axis] + _HAND_M if sign > 0 else low[axis] - _HAND_M
+    if moving.turn_rad and not len(grip):
+        point = _towards_free_edge(
+            point, high - low, axis, place, moving.transforms[1] @ to_local.T
+        )
+    up = int(np.abs(place[2, :3]).argmax())
+    points = np.tile(point, (3 if up != axis and (high - low)[up] > 0.15 else 1, 1))
+    points[:, up] += np.array([0.0, -0.4, 0.4])[: len(points)] * (high - low)[up]
+    return Closed(centre, outward, apply(place, points), size, False)
+
+
+def _is_sliding_panel(size: Floats, axis: int, place: Floats) -> bool:
+    """Whether it is upright and slides along itself, as a sliding door does."""
+    thin, up = size.argmin(), np.abs(place[2, :3]).argmax()
+    return bool(thin not in (axis, up) and min(size[axis], size[up]) > 4 * size[thin])
+
+
+def _both_faces(low: Floats, high: Floats) -> Floats:
+    points, thin = np.tile((low + high) / 2, (2, 1)), (high - low).argmin()
+    points[:, thin] = low[thin] - _HAND_M, high[thin] + _HAND_M
+    return points
+
+
+def _grip(boxes: Floats, hinted: Ints, axis: int, sign: float) -> Ints:
+    """The solids that stand proud of the part's face, or failing that the hinted ones."""
+    outermost = boxes[:, axis + 3] if sign > 0 else -boxes[:, axis]
+    across = np.delete(boxes[:, 3:] - boxes[:, :3], axis, axis=1).prod(axis=1)
+    face = outermost[across >= 0.25 * across.max()].max()
+    # A hinted solid on the inside, such as a door's shelf, is no handle.
+    hinted = hinted[outermost[hinted] >= face - 0.002]
+    if len(hinted):
+        return hinted
+    return np.flatnonzero((outermost > face + 0.005) & (outermost > outermost.max() - 0.01))
+
+
+def _towards_free_edge(
+    point: Floats, size: Floats, axis: int, closed: Floats, ajar: Floats
+) -> Floats:
+    """With no handle, a door is pulled near the edge that moves most."""
+    offsets = np.delete(np.diag(size * 0.45), axis, axis=0)
+    tries = point + np.vstack([offsets, -offsets])
+    return np.asarray(
+        tries[np.linalg.norm(apply(ajar, tries) - apply(closed, tries), axis=1).argmax()]
+    )

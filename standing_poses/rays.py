@@ -1,0 +1,41 @@
+"""Straight lines through solids."""
+
+import numpy as np
+
+from navmesh.compiled import kernel
+from navmesh.packed import Floats, Ints, Packed
+from navmesh.tolerances import GRAZE_M
+from standing_poses.hulls import segment_touches
+
+NO_HIT = -1
+
+
+def first_hits(solids: Packed, starts: Floats, ends: Floats) -> tuple[Ints, Floats]:
+    """For each segment, the first solid on it (or NO_HIT) and the share of the way at which it is."""
+    segments = np.empty((max(len(np.atleast_2d(starts)), len(np.atleast_2d(ends))), 2, 3))
+    segments[:, 0], segments[:, 1] = starts, ends
+    return _first_hits(solids, segments)
+
+
+@kernel
+def _first_hits(solids: Packed, segments: Floats) -> tuple[Ints, Floats]:
+    hits, shares = np.full(len(segments), NO_HIT), np.ones(len(segments))
+    ends = np.empty((2, 3))
+    for k in range(len(segments)):
+        for axis in range(3):
+            ends[0, axis], ends[1, axis] = segments[k, 0, axis], segments[k, 1, axis]
+        for index in range(len(solids.boxes)):
+            if not segment_touches(ends, solids, index, GRAZE_M):
+                continue
+            # Shorten the segment until it stops just before this solid.
+            clear, blocked = 0.0, shares[k]
+            for halving in range(13):
+                share = (clear + blocked) / 2 if halving < 12 else clear
+                for axis in range(3):
+                    ends[1, axis] = ends[0, axis] + share * (segments[k, 1, axis] - ends[0, axis])
+                if segment_touches(ends, solids, index, GRAZE_M):
+                    blocked = share
+                else:
+                    clear = share
+            hits[k], shares[k] = index, clear
+    return hits, shares

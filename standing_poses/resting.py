@@ -1,0 +1,123 @@
+"""What an object rests on, lies in, or lies under, from geometry alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from navmesh.compiled import kernel
+from navmesh.packed import Flags, Floats, Ints, Packed
+from standing_poses.hulls import is_sunk
+from standing_poses.rays import NO_HIT, first_hits
+from standing_poses.volumes import Volume
+from standing_poses.world import World
+
+# A settled object is within this of its support. One that was never settled may hang this far over it.
+_TOUCH_M, _DROP_M = 0.02, 0.12
+_LOW_ROOF_M = 0.45
+FLOOR = -1
+
+
+class Rest(NamedTuple):
+    """`support` is a solid, FLOOR, or None for what is mounted or in mid-air. `roof` is a solid."""
+
+    support: int | None
+    volume: int | None
+    roof: int | None
+
+
+def find_rests(world: World, boxes: Floats, volumes: list[Volume], wanted: Ints) -> dict[int, Rest]:
+    """For the wanted objects. `boxes` has the bounds of every object."""
+    centres = np.array([volume.centre for volume in volumes]).reshape(-1, 3)
+    axes = np.array([volume.axes for volume in volumes]).reshape(-1, 3, 3)
+    halves = np.array([volume.half for volume in volumes]).reshape(-1, 3)
+    volume_owners = np.array([volume.owner for volume in volumes], int)
+    bulk = (boxes[:, 3:] - boxes[:, :3]).prod(axis=1)
+    rests = {}
+    for owner in wanted.tolist():
+        low, high = boxes[owner, :3], boxes[owner, 3:]
+        foot = (low + high) / 2
+        foot[2] = low[2] + min(0.03, (high[2] - low[2]) / 2)
+        local = np.einsum("vi,vij->vj", foot - centres, axes)
+        # Volumes are drawn by hand, and often start a little above their surface.
+        inside = (np.abs(local) <= halves + [0.01, 0.01, 0.03]).all(axis=1)
+        inside &= bulk[volume_owners] > bulk[owner]
+        support, roof = _support(world, owner, low, high, bulk)
+        holders = np.flatnonzero(inside).tolist()
+        if support is not None and support != FLOOR:
+            # A volume may poke through a shelf: it only holds what rests no lower than its own floor.
+            top, carrier = low[2], world.carriers[support]
+            holders = [k for k in holders if volumes[k].surface_z < top + 0.05]
+            holders = [
+                k
+                for k in holders
+                if volumes[k].carrier == carrier or volumes[k].owner != world.owners[support]
+            ]
+        volume = min(holders, key=lambda k: halves[k].prod(), default=None)
+        rests[owner] = Rest(support, volume, roof)
+    return rests
+
+
+def _support(
+    world: World, owner: int, low: Floats, high: Floats, bulk: Floats
+) -> tuple[int | None, int | None]:
+    centre = (low + high) / 2
+    if low[2] < world.floor_z + 0.005:
+        if not world.small[owner]:
+            return FLOOR, None
+        top = np.append(centre[:2], max(world.floor_z + _LOW_ROOF_M, high[2]))
+        near = world.near(centre, top)
+        near = near[~world.small[world.owners[near]]]
+        hit = first_hits(world.solids.take(near), centre, top)[0][0]
+        return FLOOR, None if hit == NO_HIT else int(near[hit])
+    near = world.near(low - [0, 0, _DROP_M], np.append(high[:2], centre[2]))
+    own = near[world.owners[near] == owner]
+    # What lies in a bowl does not hold the bowl up.
+    inside = (world.solids.boxes[near, 2] >= low[2]) & (bulk[world.owners[near]] < bulk[owner])
+    near = near[(world.owners[near] != owner) & ~inside]
+    others = world.solids.take(near)
+    start = np.append(centre[:2], min(centre[2], low[2] + _TOUCH_M))
+    end = np.append(centre[:2], low[2] - (_DROP_M if world.loose[owner] else _TOUCH_M))
+    hits, shares = first_hits(others, start, end)
+    fall = low[2] - (start[2] + shares[0] * (end[2] - start[2]))
+    if hits[0] != NO_HIT and fall < _TOUCH_M:
+        return int(near[hits[0]]), None
+    if low[2] < world.floor_z + _TOUCH_M:
+        return FLOOR, None
+    # Nothing under its middle: it may bridge a gap or overhang an edge.
+    lowered = np.eye(4)
+    lowered[2, 3] = -_TOUCH_M
+    touched = _overlapping(world.solids.take(own).moved(lowered), others, 0.0) & (
+        others.boxes[:, 5] < centre[2] + _TOUCH_M
+    )
+    if touched.any():
+        return int(near[np.where(touched, others.boxes[:, 5], -np.inf).argmax()]), None
+    if hits[0] != NO_HIT:
+        return int(near[hits[0]]), None
+    return FLOOR if end[2] < world.floor_z else None, None
+
+
+def sunk_in(world: World, own: Ints, box: Floats, depth: float) -> list[int]:
+    """The other objects that these solids, which fill `box`, are more than `depth` inside of."""
+    middle = (box[:3] + box[3:]) / 2
+    near = world.near(np.minimum(box[:3] + depth, middle), np.maximum(box[3:] - depth, middle))
+    near = near[world.owners[near] != world.owners[own[0]]]
+    if not len(near):
+        return []
+    sunk = _overlapping(world.solids.take(own), world.solids.take(near), depth)
+    return sorted(set(world.owners[near[sunk]].tolist()))
+
+
+@kernel
+def _overlapping(own: Packed, others: Packed, depth: float) -> Flags:
+    """Which of `others` any of `own` is more than `depth` inside of."""
+    found = np.zeros(len(others.boxes), np.bool_)
+    for solid in range(len(own.boxes)):
+        points = own.points[own.starts[solid] : own.starts[solid + 1]]
+        for other in range(len(found)):
+            skip = found[other]
+            for axis in range(3):
+                skip |= own.boxes[solid, axis] > others.boxes[other, axis + 3] - depth
+                skip |= own.boxes[solid, axis + 3] < others.boxes[other, axis] + depth
+            if not skip:
+                found[other] = is_sunk(points, len(points), others, other, depth)
+    return found

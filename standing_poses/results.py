@@ -1,0 +1,94 @@
+"""What the search is asked, and what it answers."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from navmesh.packed import Floats
+from standing_poses.volumes import Access
+from standing_poses.world import Opened
+
+Purpose = Literal["reach", "open", "room"]
+
+
+class Reason(StrEnum):
+    TOO_HIGH = "too high"
+    TOO_LOW = "too low"
+    TOO_FAR = "too far from free floor"
+    NO_LINE = "no line of reach"
+    NO_FOOTPRINT = "no room for the footprint"
+    NO_SWING = "no room for the swing"
+    JOINT_BLOCKED = "joint blocked"
+
+
+# A reason, and the objects to blame.
+Refusal = tuple[Reason, tuple[int, ...]]
+
+
+class Target(NamedTuple):
+    """An object, part or room, by its index."""
+
+    kind: Literal["object", "part", "room"]
+    number: int
+
+
+@dataclass(frozen=True)
+class Site:
+    """How to approach an object: its room, and its front in the plane, or (0, 0) if it has none."""
+
+    room: int
+    front: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Thing:
+    """A thing to pick up. `grasps` are (column, level, xyz) in it. It lies on or in `host`."""
+
+    owner: int
+    grasps: Floats
+    host: int | None
+    enclosure: Access | None
+    carrier: int
+
+
+class Stance(NamedTuple):
+    x: float
+    y: float
+    yaw: float
+    clearance_m: float
+    point: tuple[float, float, float]
+    shoulder_z: float
+
+
+@dataclass(frozen=True)
+class Pose:
+    """`stances` are the best one and its alternatives. `covers` is a share of `volume`'s surface."""
+
+    target: Target
+    purpose: Purpose
+    stances: list[Stance]
+    opened: Opened
+    island: int
+    volume: int | None = None
+    covers: float | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    target: Target
+    purpose: Purpose
+    reason: Reason
+    blockers: tuple[int, ...] = ()
+
+
+@dataclass
+class Poses:
+    """`covered` is the share of each volume's surface that its poses reach together.
+
+    A volume with no pose is in `refused`.
+    """
+
+    found: list[Pose] = field(default_factory=list)
+    failed: list[Failure] = field(default_factory=list)
+    covered: dict[int, float] = field(default_factory=dict)
+    refused: dict[int, Refusal] = field(default_factory=dict)

@@ -1,0 +1,105 @@
+"""Places on the navmesh where the robot might stand, with what is good or bad about each."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from navmesh import NavMesh, Robot
+from navmesh.boundary import OFF_MESH, Boundary, island_at
+from navmesh.compiled import kernel
+from navmesh.obstacles import clearances
+from navmesh.packed import Flags, Floats, Ints
+from navmesh.planar import nearest_on_segment, norm
+
+COARSE_M = 0.1
+FINE_M = 0.02
+# More free floor than this round the disk makes a spot no better.
+AMPLE_M = 0.15
+NO_ROOM = -1
+
+
+class Spots(NamedTuple):
+    """Sorted by x, and already rounded to the millimetre that poses are stored at."""
+
+    xy: Floats
+    islands: Ints
+    rooms: Ints
+    clearances: Floats
+    in_doorway: Flags
+
+
+class Floorplan(NamedTuple):
+    """`doorways` has a row of x0, y0, x1, y1 for each threshold."""
+
+    mesh: NavMesh
+    rooms: Sequence[shapely.Geometry]
+    doorways: Floats
+
+
+def find_spots(plan: Floorplan, box: Floats, spacing: float, far: float) -> Spots:
+    """A lattice over the free part of `box`, and a line just inside the navmesh's edge.
+
+    The edge is where the robot gets closest to things, and all there is of a narrow passage.
+    Clearance is measured up to `far`.
+    """
+    xy, islands = _free_points(plan.mesh.boundary, box, spacing)
+    order = np.argsort(xy[:, 0], kind="stable")
+    xy, rooms = xy[order], np.full(len(xy), NO_ROOM)
+    xs = xy[:, 0].copy()
+    for index, (left, bottom, right, top) in enumerate(shapely.bounds(plan.rooms).reshape(-1, 4)):
+        first, last = np.searchsorted(xs, [left, right])
+        rows = first + np.flatnonzero((xy[first:last, 1] >= bottom) & (xy[first:last, 1] <= top))
+        rooms[rows[shapely.intersects_xy(plan.rooms[index], *xy[rows].T)]] = index
+    in_doorway = _near_segments(xy, plan.doorways, plan.mesh.radius + 0.1)
+    return Spots(xy, islands[order], rooms, clearances(plan.mesh.obstacles, xy, far), in_doorway)
+
+
+def roomy_spots(mesh: NavMesh, robot: Robot, spacing: float = 0.3) -> Floats:
+    """A sparse lattice of the places on the main island where the robot can face any way."""
+    if not mesh.islands:
+        return np.empty((0, 2))
+    xy, islands = _free_points(mesh.boundary, np.array(mesh.islands[0].bounds), spacing)
+    enough = robot.turning_radius_m + 0.01
+    return xy[(islands == 0) & (clearances(mesh.obstacles, xy, enough) >= enough)]
+
+
+@kernel
+def _free_points(boundary: Boundary, box: Floats, spacing: float) -> tuple[Floats, Ints]:
+    tries = [(0.0, 0.0) for _ in range(0)]
+    for i in range(math.ceil(box[0] / spacing), math.floor(box[2] / spacing) + 1):
+        for j in range(math.ceil(box[1] / spacing), math.floor(box[3] / spacing) + 1):
+            tries.append((i * spacing, j * spacing))
+    vertices, next_at = boundary.vertices, 0.0
+    for edge, end in enumerate(boundary.following):
+        x, y = vertices[edge, 0], vertices[edge, 1]
+        length = norm(vertices[end, 0] - x, vertices[end, 1] - y)
+        dx, dy = (vertices[end, 0] - x) / length, (vertices[end, 1] - y) / length
+        while next_at < length:
+            for inset in (0.05 * spacing, 0.4 * spacing):
+                px, py = x + next_at * dx - inset * dy, y + next_at * dy + inset * dx
+                if box[0] <= px <= box[2] and box[1] <= py <= box[3]:
+                    tries.append((px, py))
+            next_at += 0.75 * spacing
+        next_at = next_at - length if end > edge else 0.0
+    xy, islands, count = np.empty((len(tries), 2)), np.empty(len(tries), np.int64), 0
+    for x, y in tries:
+        xy[count, 0], xy[count, 1] = np.rint(x * 1000) / 1000, np.rint(y * 1000) / 1000
+        islands[count] = island_at(boundary, xy[count, 0], xy[count, 1])
+        count += islands[count] != OFF_MESH
+    return xy[:count], islands[:count]
+
+
+@kernel
+def _near_segments(points: Floats, segments: Floats, distance: float) -> Flags:
+    near = np.zeros(len(points), np.bool_)
+    for segment in segments:
+        left, right = min(segment[0], segment[2]) - distance, max(segment[0], segment[2]) + distance
+        for k in range(len(points)):
+            x, y = points[k, 0], points[k, 1]
+            if left < x < right:
+                px, py = nearest_on_segment(x, y, segment[0], segment[1], segment[2], segment[3])
+                near[k] |= norm(px - x, py - y) < distance
+    return near

@@ -1,0 +1,118 @@
+"""Boxes of space that things are put in, and the parts that guard them."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from navmesh.packed import Floats
+from standing_poses.rays import NO_HIT, first_hits
+from standing_poses.travel import Travel, with_fronts
+from standing_poses.world import STATIC, World
+
+# A hand goes this far in from a volume's faces: 3 cm, and what rounding may cost.
+_INSET_M = 0.031
+_COLUMN_SPACING_M = 0.07
+_MOST_COLUMNS_ACROSS = 40
+# How far beyond a volume its walls and doors may be.
+_SHELL_M = 0.3
+_EXITS = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1]])
+# Off centre, and more than one, so that the seam of a double door is no way out.
+_PROBES = np.array([[0.07, 0.07, 0.0], [-0.55, -0.55, 0.3], [0.55, 0.55, -0.3]])
+
+
+@dataclass(frozen=True)
+class Volume:
+    """A box, where the file has it. The last of its `axes` (columns) is the one nearest to up."""
+
+    owner: int
+    carrier: int
+    centre: Floats
+    axes: Floats
+    half: Floats
+
+    @classmethod
+    def upright(
+        cls, owner: int, carrier: int, centre: Floats, axes: Floats, half: Floats
+    ) -> "Volume":
+        up = int(np.abs(axes[2]).argmax())
+        order = [(up + 1) % 3, (up + 2) % 3, up]
+        flip = 1.0 if axes[2, up] > 0 else -1.0
+        return cls(owner, carrier, centre, axes[:, order] * [1.0, flip, flip], half[order])
+
+    @property
+    def surface_z(self) -> float:
+        return float(self.centre[2] - self.half[2] * self.axes[2, 2])
+
+    @property
+    def yaw(self) -> float:
+        return math.atan2(self.axes[1, 0], self.axes[0, 0])
+
+    @cached_property
+    def _columns(self) -> Floats:
+        inner = np.maximum(self.half[:2] - _INSET_M, 0.0)
+        across, deep = np.minimum(np.ceil(2 * inner / _COLUMN_SPACING_M), _MOST_COLUMNS_ACROSS)
+        us = (np.arange(across + 1) / max(across, 1) * 2 - 1) * inner[0]
+        vs = (np.arange(deep + 1) / max(deep, 1) * 2 - 1) * inner[1]
+        offsets = us[:, None, None] * self.axes[:, 0] + vs[:, None] * self.axes[:, 1]
+        return np.asarray(self.centre + offsets.reshape(-1, 3))
+
+    def hand_points(self, lowest: float, highest: float) -> Floats:
+        """A lattice (column, level, xyz) of places for the hand, its levels drawn into the range."""
+        inner = max(float(self.half[2]) - _INSET_M, 0.0)
+        low = min(max(-inner, lowest - self.centre[2] + 0.001), inner)
+        high = max(min(inner, highest - self.centre[2] - 0.001), low)
+        levels = np.array([(low + high) / 2, high, low] if high - low > 0.02 else [high])
+        return np.asarray(self._columns[:, None] + levels[:, None] * self.axes[:, 2])
+
+
+class Access(NamedTuple):
+    """`guards` are the parts that must open, in order; `nearest` are those next to the volume.
+
+    A `walled` volume has walls on three sides or more: things are in it rather than on it. A
+    `sealed` one has no way in at all.
+    """
+
+    guards: tuple[int, ...]
+    nearest: tuple[int, ...]
+    walled: bool
+    sealed: bool
+
+
+def find_access(world: World, travels: list[Travel | None], volume: Volume) -> Access:
+    """Looks sideways and up from inside the volume, with its object's parts closed."""
+    if volume.carrier != STATIC:
+        carriers = world.lineage(volume.carrier)[::-1]
+        return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False)
+    starts = np.tile(volume.centre + (_PROBES * volume.half) @ volume.axes.T, (len(_EXITS), 1))
+    exits = _EXITS.repeat(len(_PROBES), axis=0)
+    rims = (
+        volume.centre
+        + (np.tile(_PROBES, (len(_EXITS), 1)) * (exits == 0) + exits) * volume.half @ volume.axes.T
+    )
+    directions = exits @ volume.axes.T
+    ends = rims + directions * _SHELL_M
+    near = world.near(ends.min(axis=0) - _SHELL_M, ends.max(axis=0))
+    own_parts = [k for k, part in enumerate(world.parts) if part.owner == volume.owner]
+    closed = dict.fromkeys(own_parts, 0)
+    near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
+    near = np.union1d(near, world.moved_by(closed)) if closed else near
+    hits, _ = first_hits(world.posed(near, closed), starts, ends)
+    met = np.append(near, 0)[hits]
+    shut = (hits != NO_HIT).reshape(len(_EXITS), -1).sum(axis=1) >= 2
+    own = (hits != NO_HIT) & (world.owners[met] == volume.owner) if len(near) else hits != NO_HIT
+    doors: dict[int, bool] = {}
+    for ray in np.flatnonzero(own).tolist():
+        for part in world.lineage(int(world.carriers[met[ray]]))[-1:]:
+            travel = travels[part]
+            facing = travel is not None and travel.closed.outward @ directions[ray] > 0.5
+            doors[part] = doors.get(part, False) or bool(facing)
+    # A sliding door opens across the way in. It is only a guard if there is no other way.
+    nearest = sorted(part for part, facing in doors.items() if facing)
+    nearest = nearest or (sorted(doors) if shut.all() else [])
+    own_sides = own.reshape(len(_EXITS), -1).sum(axis=1) >= 2
+    sealed = bool(shut.all() and own_sides.sum() >= 4 and not nearest)
+    walled = bool(nearest) or own_sides[:4].sum() >= 3
+    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), bool(walled), sealed)

@@ -1,0 +1,126 @@
+"""The house as solids with owners, some of which move with joints."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from navmesh.compiled import kernel
+from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
+from standing_poses.hulls import row, transformed
+
+STATIC = -1
+
+# Parts that are not where the file has them, each with the stop of its travel that it is at.
+Opened = Mapping[int, int]
+
+
+def travel_stops(open_threshold: float) -> Floats:
+    """The shares of its range at which each part's transform is needed.
+
+    One is a hair past the threshold, so that it still counts as open once rounded.
+    """
+    return np.array(sorted({*(k / 20 for k in range(21)), min(open_threshold + 0.001, 1.0)}))
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one joint moves.
+
+    `transforms[k]` takes it from where the file has it to stop `k`, with other joints unmoved.
+    `axes` are its own directions, as columns. `grip` lists the solids that may be its handle.
+    """
+
+    owner: int
+    parent: int
+    solids: Ints
+    transforms: Floats
+    turn_rad: float
+    axes: Floats
+    grip: Ints
+    locked: bool
+
+
+@dataclass(frozen=True)
+class World:
+    """`owners` and `carriers` give each solid's object and the innermost part that moves it.
+
+    By object: `loose` ones have a free joint, and `small` ones are things to pick up.
+    """
+
+    solids: Packed
+    owners: Ints
+    carriers: Ints
+    loose: Flags
+    small: Flags
+    parts: list[Part]
+    stops: Floats
+    floor_z: float
+
+    @cached_property
+    def _columns(self) -> Floats:
+        return np.ascontiguousarray(self.solids.boxes.T)
+
+    def near(self, low: Floats, high: Floats) -> Ints:
+        """The solids whose boxes, as the file has them, meet the given one."""
+        return _meeting(self._columns, low, high)
+
+    def transform(self, part: int, opened: Opened) -> Floats:
+        """Where a part goes when it, and the parts that carry it, are at the given stops."""
+        transform = _IDENTITY
+        while part != STATIC:
+            if part in opened:
+                transform = self.parts[part].transforms[opened[part]] @ transform
+            part = self.parts[part].parent
+        return transform
+
+    def moved_by(self, opened: Opened) -> Ints:
+        outermost = [p for p in opened if not any(up in opened for up in self.lineage(p)[1:])]
+        return np.concatenate([_NONE, *(self.parts[part].solids for part in outermost)])
+
+    def posed(self, which: Ints, opened: Opened) -> Packed:
+        """The chosen solids, with the given joints set."""
+        solids = self.solids.take(which)
+        if not opened:
+            return solids
+        carriers = self.carriers[which]
+        transforms = np.empty((len(self.parts) + 1, 4, 4))
+        for part in set(carriers.tolist()):
+            transforms[part] = self.transform(part, opened)
+        place_each(solids, transforms[carriers])
+        return from_starts(solids.points, solids.starts)
+
+    def lineage(self, part: int) -> list[int]:
+        """A part and those that carry it, innermost first."""
+        return [] if part == STATIC else [part, *self.lineage(self.parts[part].parent)]
+
+
+def apply(transform: Floats, points: Floats) -> Floats:
+    return points if transform is _IDENTITY else points @ transform[:3, :3].T + transform[:3, 3]
+
+
+_IDENTITY = np.eye(4)
+_NONE = np.empty(0, np.int64)
+
+
+@kernel
+def _meeting(columns: Floats, low: Floats, high: Floats) -> Ints:
+    found, count = np.empty(columns.shape[1], np.int64), 0
+    for index in range(columns.shape[1]):
+        meets = True
+        for axis in range(3):
+            meets &= (columns[axis, index] <= high[axis]) & (columns[axis + 3, index] >= low[axis])
+        found[count] = index
+        count += meets
+    return found[:count]
+
+
+@kernel
+def place_each(solids: Packed, transforms: Floats) -> None:
+    """Moves each solid's points by its own transform, in place. Its box is left as it was."""
+    points = solids.points
+    for index in range(len(transforms)):
+        transform = transforms[index]
+        for k in range(solids.starts[index], solids.starts[index + 1]):
+            points[k, 0], points[k, 1], points[k, 2] = transformed(transform, row(points, k))

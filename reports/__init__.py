@@ -1,0 +1,1 @@
+"""Everything that is written to disk: records and their schemas, tables, exports, plots and HTML."""

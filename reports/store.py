@@ -1,0 +1,59 @@
+"""The names of the files in an output folder, and reading our own records back."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from navmesh import AuditError
+from reports.files import read_bytes, read_json
+from reports.manifest import SCHEMA_VERSION, Manifest
+
+T = TypeVar("T")
+
+MANIFEST = "scene_manifest.json"
+DEEP_FINDINGS = "findings.json"
+INVENTORY = "asset_inventory.json"
+CALIBRATION = "calibration.json"
+EPISODES = "episodes.json"
+PHASE0 = "phase0.json"
+HOUSES = "houses.csv"
+
+
+class _Versioned(msgspec.Struct):
+    schema_version: int
+
+
+def read_record(path: Path, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(read_bytes(path), type=kind)
+    except msgspec.DecodeError:
+        pass
+    # Either it was saved again by an editor, or the slower reader will name what is wrong.
+    version = read_json(path, _Versioned).schema_version
+    if version > SCHEMA_VERSION:
+        raise AuditError(
+            f"{path} has schema version {version}, and this house-audit reads up to "
+            f"{SCHEMA_VERSION}. Upgrade house-audit."
+        )
+    return read_json(path, kind)
+
+
+def read_manifest(path: Path) -> Manifest:
+    """Takes the file, or the folder that holds it."""
+    path = path / MANIFEST if path.is_dir() else path
+    manifest = read_record(path, Manifest)
+    poses, navmesh = len(manifest.poses), manifest.navmesh
+    if len(manifest.costs_m) != poses or any(len(row) != poses for row in manifest.costs_m):
+        raise AuditError(f"{path} is damaged: costs_m does not match its {poses} poses.")
+    if sum(sum(island.rings) for island in navmesh.islands) != len(navmesh.vertices):
+        raise AuditError(f"{path} is damaged: the navmesh's rings do not match its vertices.")
+    return manifest
+
+
+def manifests_in(out: Path) -> Iterator[Path]:
+    """Each house's manifest, followed by those of its other robots and what-if scans."""
+    for folder in sorted(out.glob("*/*/")):
+        yield from folder.glob(MANIFEST)
+        yield from sorted(folder.glob(f"*/{MANIFEST}"))

@@ -1,0 +1,1 @@
+"""Walks and audits asset libraries."""

@@ -1,0 +1,1 @@
+"""Finds a house's files and reads them into a scene."""

@@ -1,0 +1,73 @@
+"""Each joint's closed and open values, and its part's transforms between them, from MuJoCo."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+
+from audit.scene.bodies import RawJoint
+from audit.scene.document import Document
+from audit.scene.vocabulary import OPEN_AT_ZERO
+from navmesh.packed import Floats
+
+# How far a joint with no range is taken to open.
+_UNLIMITED = {"hinge": math.pi / 2, "slide": 0.3}
+
+
+def closed_and_open(joint: RawJoint, object_type: str) -> tuple[float, float]:
+    if joint.limits is None:
+        return 0.0, _UNLIMITED[joint.kind]
+    low, high = joint.limits
+    closed = min(max(0.0, low), high)
+    farthest = high if high - closed >= closed - low else low
+    return (farthest, closed) if object_type in OPEN_AT_ZERO else (closed, farthest)
+
+
+def constrained_names(documents: Sequence[Document]) -> set[tuple[str, str]]:
+    """The bodies and joints that an active equality constraint holds, as (kind, name)."""
+    return {
+        (key[:-1], name)
+        for document in documents
+        for constraint in document.root.iterfind("equality/*")
+        if constraint.get("active") != "false"
+        for key, name in constraint.attrib.items()
+        if key in ("body1", "body2", "joint1", "joint2")
+    }
+
+
+def is_constrained(joint: RawJoint, held: set[tuple[str, str]]) -> bool:
+    return ("joint", joint.name) in held or ("body", joint.body) in held
+
+
+def travel_transforms(joints: Sequence[RawJoint], ends: Floats, stops: Floats) -> Floats:
+    """(joint, stop, 4, 4): from where each part is now to each stop between its `ends`.
+
+    Joints at the same depth cannot move each other's bodies, so they are all stepped at once.
+    """
+    together = defaultdict(list)
+    for index, joint in enumerate(joints):
+        together[id(joint.chunk), _depth(joint)].append(index)
+    # The last frame of each is the part where it is now.
+    frames = np.zeros((len(joints), len(stops) + 1, 4, 4))
+    frames[..., 3, 3] = 1
+    for indices in together.values():
+        model, data = joints[indices[0]].chunk
+        addresses = np.array([joints[index].address for index in indices])
+        bodies = np.array([joints[index].body_id for index in indices])
+        closed, opened = ends[indices].T
+        qpos, xpos, xmat = data.qpos, data.xpos, data.xmat
+        positions, rotations = [], []
+        for values in (*(closed + stops[:, None] * (opened - closed)), qpos[addresses]):
+            qpos[addresses] = values
+            mujoco.mj_kinematics(model, data)
+            positions.append(xpos[bodies])
+            rotations.append(xmat[bodies])
+        frames[indices, :, :3, 3] = np.swapaxes(positions, 0, 1)
+        frames[indices, :, :3, :3] = np.swapaxes(rotations, 0, 1).reshape(len(indices), -1, 3, 3)
+    return frames[:, :-1] @ np.linalg.inv(frames[:, -1:])
+
+
+def _depth(joint: RawJoint) -> int:
+    return 0 if joint.parent is None else 1 + _depth(joint.parent)

@@ -1,0 +1,195 @@
+"""From what a user calls a house to its files."""
+
+import difflib
+import os
+import re
+import shlex
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from audit.scene.sidecars import read_house_json
+from audit.scene.trees import VERSION_FOLDER, find_trees, search_places, tree_of, versions_of
+from navmesh import AuditError
+from reports.store import MANIFEST
+from reports.text import natural
+
+_HOUSE_FILE = re.compile(r"((?:train|val|test)_\d+|FloorPlan\d+)(_physics)?(_ceiling)?\.xml")
+_RANGE = re.compile(r"(.*?)(\d+)\.\.(?:\1)?(\d+)")
+_NOT_A_HOUSE = ("_orig", "_non_settled")
+
+
+@dataclass(frozen=True, slots=True)
+class HouseFiles:
+    """`xml` is absolute, with symlinks kept: a scene's relative paths start from where it is seen."""
+
+    dataset: str
+    name: str
+    xml: Path
+    assets: Path | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.dataset}/{self.name}"
+
+    @property
+    def trees(self) -> list[Path]:
+        own = tree_of(self.xml)
+        return [own] if own else find_trees(self.assets)
+
+    @property
+    def metadata(self) -> Path:
+        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_metadata.json")
+
+    @property
+    def house_json(self) -> Path:
+        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}.json")
+
+
+class Locator:
+    """Lists each data set at most once, however many houses are asked for."""
+
+    def __init__(self, assets: Path | None = None, dataset: str | None = None) -> None:
+        self._assets, self._dataset = assets, dataset
+        self._listings: dict[str, dict[str, str]] = {}
+
+    def find(self, house: str) -> list[HouseFiles | Path]:
+        """The houses that a name, range, split or path stands for. A manifest stays a path."""
+        path = Path(house).expanduser()
+        if house == "demo":
+            from audit.demo import demo_house  # The demo is only built when asked for.
+
+            return [demo_house()]
+        if os.path.isfile(path):
+            return [path] if path.suffix.lower() == ".json" else [from_path(path, self._assets)]
+        if os.path.isfile(path / MANIFEST):
+            return [path / MANIFEST]
+        dataset, _, name = house.rpartition("/")
+        if name in self._datasets and not dataset:
+            return self._whole(name)
+        if os.path.isdir(path):
+            raise AuditError(
+                f"{path} is a folder, not a house. Give an MJCF file in it, or, if it is a "
+                "MolmoSpaces tree, give it as --assets with a house's name."
+            )
+        if path.suffix.lower() in (".xml", ".json") or (dataset and dataset not in self._datasets):
+            kind = "is a link to a file that is gone" if os.path.islink(path) else "does not exist"
+            raise AuditError(f"{path} {kind}.")
+        return self._named(name, dataset or self._dataset)
+
+    @cached_property
+    def _datasets(self) -> dict[str, list[Path]]:
+        folders: dict[str, list[Path]] = {}
+        for tree in find_trees(self._assets):
+            for dataset in sorted(tree.glob("scenes/*/")):
+                folders.setdefault(dataset.name, []).extend(versions_of(dataset))
+        return folders
+
+    def _listing(self, dataset: str) -> dict[str, str]:
+        """Each house's file. The first folder that has a house wins, and in it `_ceiling`."""
+        if dataset not in self._listings:
+            houses = self._listings[dataset] = {}
+            for folder in reversed(self._datasets.get(dataset, [])):
+                for file in sorted(os.listdir(folder), key=lambda name: "_ceiling" in name):
+                    if file.endswith(".xml") and not any(tag in file for tag in _NOT_A_HOUSE):
+                        houses[_house_name(file)] = os.path.join(folder, file)
+        return self._listings[dataset]
+
+    def _file_of(self, dataset: str, name: str) -> Path | None:
+        """Looks for one house without listing a folder of a hundred thousand."""
+        for folder in self._datasets.get(dataset, []):
+            for ending in ("_physics_ceiling", "_ceiling", "_physics", ""):
+                if os.path.lexists(folder / f"{name}{ending}.xml"):
+                    return folder / f"{name}{ending}.xml"
+        return None
+
+    def _whole(self, dataset: str) -> list[HouseFiles | Path]:
+        houses = self._listing(dataset)
+        if not houses:
+            raise AuditError(f"The data set {dataset} is on disk, but has no houses in it.")
+        return [HouseFiles(dataset, n, Path(houses[n])) for n in sorted(houses, key=natural)]
+
+    def _named(self, name: str, dataset: str | None) -> list[HouseFiles | Path]:
+        datasets = [dataset] if dataset else list(self._datasets)
+        found: dict[str, list[HouseFiles | Path]] = {}
+        span = _RANGE.fullmatch(name)
+        for each in datasets:
+            if span:  # Indices can have gaps, so a range is whatever is on disk within it.
+                wanted = range(int(span[2]), int(span[3]) + 1)
+                numbers = {
+                    n: n.removeprefix(span[1]) for n in self._listing(each) if n.startswith(span[1])
+                }
+                names = sorted(
+                    (n for n, k in numbers.items() if k.isdecimal() and int(k) in wanted),
+                    key=natural,
+                )
+                houses = [(n, Path(self._listing(each)[n])) for n in names]
+            else:
+                file = self._file_of(each, _house_name(f"{name}.xml"))
+                houses = [(_house_name(file.name), file)] if file else []
+            if houses:
+                found[each] = [HouseFiles(each, *house) for house in houses]
+        if not found:
+            raise AuditError(self._not_found(name, dataset, datasets))
+        if len(found) > 1:
+            lines = "".join(f"\n  {each}: {_describe(houses)}" for each, houses in found.items())
+            raise AuditError(f"Several data sets have {name}. Choose one with --dataset:{lines}")
+        return next(iter(found.values()))
+
+    def _not_found(self, name: str, dataset: str | None, datasets: list[str]) -> str:
+        places = "".join(f"\n  {place}" for place in search_places(self._assets))
+        message = f"No house '{name}'{f' in {dataset}' if dataset else ''}. Searched:{places}"
+        if dataset and dataset not in self._datasets:
+            message += f"\nData sets on disk: {', '.join(self._datasets) or 'none'}."
+        known = {house for each in datasets for house in self._listing(each)} | {*self._datasets}
+        if nearest := _nearest_names(name, known):
+            message += f"\nNearest names: {', '.join(nearest)}."
+        if _HOUSE_FILE.fullmatch(re.sub(r"\.\..*", "", name) + ".xml") or "thor" in name:
+            flag = f" --dataset {shlex.quote(dataset)}" if dataset else ""
+            message += f"\nTo download it: audit fetch {shlex.quote(name)}{flag}"
+            message += ", then scan without --assets." if self._assets else ""
+        return message
+
+
+def from_path(path: Path, assets: Path | None = None) -> HouseFiles:
+    path = Path(os.path.abspath(path))
+    folder = path.parent
+    if VERSION_FOLDER.fullmatch(folder.name) and tree_of(path):
+        folder = folder.parent
+    name = _house_name(path.name)
+    if path.with_stem(f"{path.stem}_ceiling").exists():
+        name += "_plain"  # It can lack objects, so it is not the house that the bare name means.
+    return HouseFiles(folder.name or "root", name, path, assets)
+
+
+def _house_name(file: str) -> str:
+    match = _HOUSE_FILE.fullmatch(file)
+    return match[1] if match else Path(file).stem.removesuffix("_ceiling") or file
+
+
+def _nearest_names(name: str, known: set[str]) -> list[str]:
+    if match := re.fullmatch(r"(\D+)(\d+)", name):
+        same = [n for n in known if n.startswith(match[1]) and n[len(match[1]) :].isdecimal()]
+        if same:
+            return sorted(same, key=lambda n: (abs(int(n[len(match[1]) :]) - int(match[2])), n))[:3]
+    return difflib.get_close_matches(name, sorted(known, key=len)[:5000], cutoff=0.5)
+
+
+def _describe(houses: list[HouseFiles | Path]) -> str:
+    first = houses[0]
+    if len(houses) > 1 or not isinstance(first, HouseFiles):
+        return f"{len(houses)} houses"
+    try:
+        plan = read_house_json(first.house_json)
+    except AuditError:
+        plan = None
+    if plan is None:
+        rooms = (
+            len(re.findall(rb'<body name="room_\d+"', first.xml.read_bytes()))
+            if first.xml.exists()
+            else 0
+        )
+        return f"{rooms} rooms, of unknown types"
+    types = Counter(room.room_type or "unknown" for room in plan.rooms)
+    return ", ".join(f"{n} {kind}" if n > 1 else kind for kind, n in types.items())

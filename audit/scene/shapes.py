@@ -1,0 +1,121 @@
+"""Geoms as convex solids in the world, and what is wrong with their meshes."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from audit.scene.asset_paths import AssetPaths
+from audit.scene.bodies import MESH, PLANE, Geom
+from audit.scene.mesh_files import MESHES, Mesh, is_flat, read_triangles
+from audit.scene.primitives import BOX, CYLINDER, SPHERE, UNIT_BOX, round_vertices
+from audit.scene.skeleton import MeshAsset
+from navmesh import AuditError
+from navmesh.packed import Floats, Ints, Packed, from_starts, pack
+from standing_poses.world import place_each
+
+# A flat mesh is a decal of a few vertices. Larger visuals are only read where there is no collider.
+_SMALL_VISUAL_BYTES = 4096
+# A plane that is not the floor is a slab this wide and this thick.
+_PLANE_SLAB = UNIT_BOX * [100.0, 100.0, 25.0] - [0.0, 0.0, 25.0]
+
+
+@dataclass
+class Shapes:
+    """Reads meshes as they are needed. `flat` and `missing` are by mesh name."""
+
+    paths: AssetPaths
+    flat: dict[str, Geom] = field(default_factory=dict)
+    missing: dict[str, str] = field(default_factory=dict)
+    checksum: int = 0
+
+    def solids(self, geoms: Sequence[Geom]) -> tuple[Packed, Ints]:
+        """The solids, and the geom that each is from. A collider that cannot be read is an error."""
+        meshes = self._read(geoms, np.inf)
+        pieces, sources, assets = [], [], []
+        for index, geom in enumerate(geoms):
+            if geom.kind == MESH:
+                for asset in geom.meshes:
+                    if mesh := meshes.get(id(asset)):
+                        pieces.append(mesh.vertices)
+                        sources.append(index)
+                        assets.append(asset)
+            elif geom.kind == PLANE or SPHERE <= geom.kind <= BOX:
+                pieces.append(_primitive(geom))
+                sources.append(index)
+                assets.append(_AS_STORED)
+        self.checksum = zlib.crc32(
+            np.array([m.checksum for m in meshes.values()], np.uint32).tobytes(), self.checksum
+        )
+        packed, which = pack(pieces, 3), np.array(sources, np.int64)
+        if not pieces:
+            return packed, which
+        rotations = np.array([geom.rotation for geom in geoms])[which]
+        transforms = np.empty((len(which), 3, 4))
+        transforms[:, :, :3] = rotations @ np.array([asset.linear for asset in assets])
+        transforms[:, :, 3] = np.einsum(
+            "nij,nj->ni", rotations, np.array([asset.offset for asset in assets])
+        )
+        transforms[:, :, 3] += np.array([geom.position for geom in geoms])[which]
+        place_each(packed, transforms)
+        return from_starts(packed.points, packed.starts), which
+
+    def check_visuals(self, geoms: Sequence[Geom]) -> None:
+        self._read(geoms, _SMALL_VISUAL_BYTES)
+
+    def triangles(self, geom: Geom, asset: MeshAsset) -> Floats | None:
+        """A mesh's faces in the world, for floors, which may be concave. None if it has none."""
+        if asset.inline is not None and asset.inline_faces is not None:
+            corners = asset.inline[asset.inline_faces]
+        elif asset.path and self.paths.note(asset.path):
+            corners = read_triangles(asset.path)
+            self.checksum = zlib.crc32(corners.tobytes(), self.checksum)
+        else:
+            return None
+        placed = (corners @ asset.linear.T + asset.offset) @ geom.rotation.T + geom.position
+        return placed if len(placed) else None
+
+    def _read(self, geoms: Sequence[Geom], most_bytes: float) -> dict[int, Mesh]:
+        seen = self.paths.seen
+        used = {id(asset): (asset, geom) for geom in geoms for asset in geom.meshes}
+        statuses = {asset.path: seen[asset.path] for asset, _ in used.values() if asset.path}
+        files = MESHES.get({p: s for p, s in statuses.items() if s and s[0] <= most_bytes})
+        meshes, lost = {}, []
+        for key, (asset, geom) in used.items():
+            mesh: Mesh | str | None
+            if asset.path is None:
+                inline = asset.inline if asset.inline is not None else np.empty((0, 3))
+                mesh = (
+                    Mesh(inline, is_flat(inline), 0)
+                    if len(inline)
+                    else f"The mesh '{asset.name}' has no vertices."
+                )
+            else:
+                mesh = (
+                    files.get(asset.path)
+                    if statuses[asset.path]
+                    else f"The mesh file {asset.path} is missing."
+                )
+            if isinstance(mesh, Mesh):
+                meshes[key] = mesh
+                if mesh.flat:
+                    self.flat[asset.name] = geom
+            elif mesh is not None and geom.collides:
+                lost.append(f"{mesh} It is a collider of '{geom.body}'.")
+            elif mesh is not None:
+                self.missing[asset.name] = asset.element.get("file", asset.name)
+        if lost:
+            more = f" {len(lost) - 1:,} more colliders cannot be read." if len(lost) > 1 else ""
+            hint = " Objaverse objects are installed on demand." if "objaverse" in lost[0] else ""
+            raise AuditError(f"{lost[0]}{more}{hint}")
+        return meshes
+
+
+def _primitive(geom: Geom) -> Floats:
+    if geom.kind == PLANE:
+        return _PLANE_SLAB
+    return UNIT_BOX * geom.size if geom.kind > CYLINDER else round_vertices(geom.kind, *geom.size)
+
+
+_AS_STORED = MeshAsset("", None, None, np.eye(3), np.zeros(3))  # type: ignore[arg-type]

@@ -1,0 +1,52 @@
+"""What THOR's and MolmoSpaces' names mean. Names give types and never geometry or joints."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PICKUPS = _words("""
+    AlarmClock AluminumFoil Apple BaseballBat BasketBall Book Boots Bottle Bowl Box Bread
+    ButterKnife CD Candle CellPhone Cloth CreditCard Cup DishSponge Dumbbell Egg EggCracked Fork
+    HandTowel Kettle Key KeyChain Knife Ladle Laptop Lettuce Mug Newspaper Pan PaperTowelRoll Pen
+    Pencil PepperShaker Pillow Plate Plunger Pot Potato RemoteControl SaltShaker ScrubBrush
+    Smartphone SoapBar SoapBottle Spatula Spoon SprayBottle Statue TableTopDecor TeddyBear
+    TennisRacket TissueBox ToiletPaper Tomato Towel ToyCar Vase Watch WateringCan WineBottle
+""")
+# Furniture that things are put on or in, whether or not its file has sites.
+RECEPTACLES = _words("""
+    ArmChair Bathtub Bed Bench Bookcase Cabinet Cart CoffeeTable Counter CounterTop Desk
+    DiningTable Dishwasher DogBed Drawer Dresser Footstool Fridge GarbageCan LaundryHamper Microwave
+    Nightstand Ottoman Oven Safe Shelf ShelvingUnit SideTable Sink Sofa Stand TVStand Table TrashCan
+    Wardrobe
+""")
+DOORS = _words("Door Doorway Doorframe")
+GLASS = _words("Window ShowerDoor ShowerGlass")
+STRUCTURE = _words("Wall Floor Ceiling")
+CONTROLS = _words("Faucet LightSwitch ShowerHead StoveKnob Toaster")
+FURNITURE = (RECEPTACLES | DOORS | GLASS | CONTROLS) | _words("""
+    Blinds Chair ClothesDryer CoffeeMachine Curtains DeskLamp Desktop FloorLamp GarbageBag
+    HandTowelHolder HousePlant Mirror Painting Poster RoomDecor ShowerCurtain Stool StoveBurner
+    Television Toilet ToiletPaperHanger TowelHolder VacuumCleaner WashingMachine
+""")
+# For these, the joint's zero is open.
+OPEN_AT_ZERO = _words("Laptop Box")
+
+# A body's name starts with a WordNet lemma. "stand" is two types, and so stays a type of its own.
+_LEMMAS = {
+    "ashcan": "GarbageCan", "atomizer": "SprayBottle", "barsoap": "SoapBar",
+    "binliner": "GarbageBag", "boiler": "Kettle", "cellulartelephone": "CellPhone",
+    "chestofdrawers": "Dresser", "clotheshamper": "LaundryHamper", "coffeemaker": "CoffeeMachine",
+    "compactdisk": "CD", "cookingpan": "Pan", "couch": "Sofa", "crapper": "Toilet",
+    "desktopcomputer": "Desktop", "electricswitch": "LightSwitch", "fabric": "Cloth",
+    "flooring": "Floor", "ground": "Floor", "hamper": "LaundryHamper", "handcart": "Cart",
+    "irishpotato": "Potato", "knickknack": "TableTopDecor", "microwaveoven": "Microwave",
+    "pad": "DogBed", "papertowel": "PaperTowelRoll", "plumber'shelper": "Plunger",
+    "refrigerator": "Fridge", "remote": "RemoteControl", "shelf": "ShelvingUnit",
+    "soapdispenser": "SoapBottle", "sponge": "DishSponge", "tablelamp": "DeskLamp",
+    "tissuepaper": "TissueBox", "toilettissue": "ToiletPaper", "walls": "Wall",
+}  # fmt: skip
+TYPE_OF_WORD = {kind.lower(): kind for kind in PICKUPS | FURNITURE | STRUCTURE} | _LEMMAS
+
+# iTHOR numbers its scenes by the hundred.
+ITHOR_ROOMS = {0: "Kitchen", 2: "LivingRoom", 3: "Bedroom", 4: "Bathroom"}

@@ -1,0 +1,5 @@
+"""`audit assets`."""
+
+
+def assets() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`audit calibrate`."""
+
+
+def calibrate() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`audit drive`."""
+
+
+def drive() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`audit fetch`."""
+
+
+def fetch() -> None:
+    raise NotImplementedError

@@ -1,0 +1,50 @@
+"""`audit diff` and `audit schema`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from audit.cli import flags
+from audit.cli.output import show, show_json
+from reports.diff import diff as compare
+from reports.manifest import Manifest
+from reports.store import read_manifest
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(help="A manifest, or its folder.")],
+    new: Annotated[Path, typer.Argument(help="The same.")],
+    as_json: flags.AsJson = False,
+) -> None:
+    """Say what was added, removed or changed between two manifests."""
+    found = compare(read_manifest(old), read_manifest(new))
+    if as_json:
+        show_json(found)
+        return
+    for subject in found.added:
+        show(f"added    {subject}")
+    for subject in found.removed:
+        show(f"removed  {subject}")
+    for change in found.changed:
+        before, after = (
+            msgspec.json.encode(value).decode()[:100] for value in (change.old, change.new)
+        )
+        show(f"changed  {change.subject}: {change.field} {before} -> {after}")
+    changed = len({change.subject for change in found.changed})
+    same = not (found.added or found.removed or changed)
+    show(
+        "No differences."
+        if same
+        else f"{len(found.added)} added, {len(found.removed)} removed, {changed} changed."
+    )
+
+
+def schema(as_json: flags.AsJson = False) -> None:
+    """Print the manifest's JSON Schema."""
+    document = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(Manifest),
+    }
+    print(msgspec.json.format(msgspec.json.encode(document), indent=0 if as_json else 2).decode())

@@ -1,0 +1,5 @@
+"""`audit phase0`."""
+
+
+def phase0() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`audit report`."""
+
+
+def report() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`audit view`."""
+
+
+def view() -> None:
+    raise NotImplementedError

@@ -1,0 +1,48 @@
+"""Gathers a scan's findings, and holds the checks on what the robot can get to and open."""
+
+from collections.abc import Iterator
+
+from audit.findings.codes import finding
+from audit.findings.placement import placement_findings
+from audit.findings.sources import source_findings
+from audit.survey.addresses import Addresses
+from audit.survey.surveying import Survey
+from reports.manifest import Finding, Manifest
+
+_ORDER = {"error": 0, "warning": 1, "info": 2}
+
+
+def find_findings(survey: Survey, addresses: Addresses, manifest: Manifest) -> list[Finding]:
+    findings = [
+        *_access(manifest),
+        *placement_findings(survey.scene, survey.storage, addresses.objects),
+        *source_findings(survey.scene, addresses.objects, addresses.joints),
+    ]
+    return sorted(findings, key=lambda f: (_ORDER[f.severity], f.code, f.subject, f.message))
+
+
+def _access(manifest: Manifest) -> Iterator[Finding]:
+    if not manifest.navmesh.islands:
+        yield finding("no-free-floor", manifest.house.name, "The robot fits nowhere in this house.")
+    cut_off = {room.name for room in manifest.rooms if not room.reachable}
+    for room in manifest.rooms:
+        if room.narrowest is not None:
+            message = f"The robot needs {2 * manifest.robot.radius_m:.2f} m, and {room.narrowest.describe()}."
+            yield finding("room-unreachable", room.name, message)
+    usable = {pose.target for pose in manifest.poses if pose.usable and pose.purpose == "reach"}
+    reasons = {entry.target: entry for entry in manifest.unreachable if entry.purpose == "reach"}
+    for item in manifest.objects:
+        for joint in item.joints:
+            if not joint.usable and joint.blockers and joint.role != "handle":
+                message = f"It opens {joint.free_travel:.0%} of its range before it hits {', '.join(joint.blockers)}."
+                # A leaf that the file already has open is only in the way if someone shuts it.
+                usual = item.kind == "pickup" or joint.value == joint.open
+                if joint.blockers != [item.id]:
+                    yield finding("joint-blocked", joint.id, message, usual)
+        if item.id in usable or not (item.receptacle or item.kind == "pickup"):
+            continue
+        why = "its pose is off the main island"
+        if entry := reasons.get(item.id):
+            why = entry.reason + (f" ({', '.join(entry.blockers)})" if entry.blockers else "")
+        code = "pickup-unreachable" if item.kind == "pickup" else "receptacle-unreachable"
+        yield finding(code, item.id, f"The robot cannot reach it: {why}.", item.room in cut_off)

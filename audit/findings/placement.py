@@ -1,0 +1,45 @@
+"""Checks on where objects are, and whether they are solid."""
+
+from collections.abc import Iterator
+
+from audit.findings.codes import finding
+from audit.scene.reader import Scene
+from audit.survey.storage import Storage
+from reports.manifest import Finding
+from standing_poses.resting import sunk_in
+
+# Soft contacts let settled objects overlap by millimetres.
+_SUNK_M = 0.03
+
+
+def placement_findings(scene: Scene, storage: Storage, ids: list[str]) -> Iterator[Finding]:
+    world = scene.world
+    for owner, item in enumerate(scene.items):
+        if storage.outside[owner]:
+            x, y, z = item.centre
+            message = f"It is outside the house or under its floor, at ({x:.2f}, {y:.2f}, {z:.2f})."
+            yield finding("object-outside", ids[owner], message, usual=not item.root.movable)
+        elif item.root.movable and item.box is not None and len(item.solids):
+            others = [ids[other] for other in sunk_in(world, item.solids, item.box, _SUNK_M)]
+            others += ["the floor"] * bool(item.box[2] < world.floor_z - _SUNK_M)
+            if others:
+                message = f"It is more than {_SUNK_M * 100:.0f} cm deep in {', '.join(others)}."
+                yield finding("object-sunk", ids[owner], message)
+        is_floor = item.kind == "structure" and item.type != "Wall"
+        if item.root.geoms and not any(geom.collides for geom in item.root.geoms) and not is_floor:
+            message = "It has a visual and no collider, so it does not block the navmesh."
+            # Each wall between two rooms is drawn twice, and pictures hang flat on walls.
+            yield finding("no-collider", ids[owner], message, item.type in ("Wall", "Painting"))
+    if scene.floor.source == "unknown":
+        message = (
+            "Nothing shows where the floor ends, so it is taken to reach 2 m past the colliders."
+        )
+        yield finding("floor-unknown", scene.files.name, message)
+    for body in scene.floor.unshaped:
+        yield finding(
+            "room-mesh-missing", body, "Its floor mesh is missing, or is not at floor level."
+        )
+    if any(room.type is None for room in scene.floor.rooms):
+        yield finding(
+            "room-types-unknown", scene.files.name, "The files do not give every room's type."
+        )

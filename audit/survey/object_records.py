@@ -1,0 +1,125 @@
+"""A survey's objects, with their joints and volumes, as records."""
+
+import math
+from collections import defaultdict
+
+from audit.survey.addresses import Addresses
+from audit.survey.rounding import number, vector
+from audit.survey.states import StateFinder
+from audit.survey.surveying import Survey
+from reports.manifest import Joint, Object, Volume
+from standing_poses.resting import FLOOR, Rest
+
+# MolmoSpaces counts a joint as opened from this share of its range. Below it, what is inside is hidden.
+_AJAR = 0.15
+
+
+def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
+    scene, storage, world = survey.scene, survey.storage, survey.scene.world
+    joints, volumes = defaultdict(list), defaultdict(list)
+    for index, joint in enumerate(scene.joints):
+        joints[joint.owner].append(_joint(survey, addresses, index))
+    for index, volume in enumerate(storage.volumes):
+        volumes[volume.owner].append(_volume(survey, addresses, index))
+    states, records = StateFinder(scene), []
+
+    def owner_of(solid: int | None) -> str | None:
+        return (
+            None
+            if solid is None
+            else "floor"
+            if solid == FLOOR
+            else addresses.objects[world.owners[solid]]
+        )
+
+    for owner, item in enumerate(scene.items):
+        if not item.is_listed:
+            continue
+        identity, rest = item.identity, storage.rests.get(owner, Rest(None, None, None))
+        enclosure = storage.enclosures.get(owner)
+        # It is in plain view as soon as one of the doors right in front of it stands open.
+        shut = (
+            [k for k in enclosure.guards if scene.joints[k].share_open < _AJAR] if enclosure else []
+        )
+        outer = [k for k in shut if enclosure and k not in enclosure.nearest]
+        hidden = bool(
+            enclosure
+            and (enclosure.sealed or outer or (shut and set(enclosure.nearest) <= set(shut)))
+        )
+        holder = (
+            None if rest.volume is None else addresses.objects[storage.volumes[rest.volume].owner]
+        )
+        rests_on = owner_of(rest.support) or holder
+        own_joints = sorted(joints[owner], key=lambda joint: joint.id)
+        records.append(
+            Object(
+                id=addresses.objects[owner],
+                body=item.root.name,
+                kind=item.kind,
+                type=identity.type,
+                type_source=identity.type_source,
+                asset_id=identity.asset_id,
+                source=identity.source,
+                room=None
+                if storage.outside[owner]
+                else addresses.rooms[storage.nearest_rooms[owner]],
+                position=vector(item.root.position),
+                quaternion=vector(item.root.quaternion, 5),
+                box=None if item.box is None else (vector(item.box[:3]), vector(item.box[3:])),
+                size=None if item.size is None else vector(item.size),
+                movable=item.root.movable,
+                articulated=bool(own_joints),
+                receptacle=bool(volumes[owner]),
+                joints=own_joints,
+                volumes=sorted(volumes[owner], key=lambda volume: volume.id),
+                rests_on=rests_on,
+                relation=None
+                if rests_on is None
+                else "in"
+                if enclosure and enclosure.walled
+                else "on",
+                in_volume=None if rest.volume is None else addresses.volumes[rest.volume],
+                under=owner_of(rest.roof),
+                hidden=hidden,
+                hidden_by=[addresses.joints[k] for k in shut] if hidden else [],
+                states=states.of(item, own_joints),
+            )
+        )
+    return sorted(records, key=lambda record: (record.kind == "pickup", record.id))
+
+
+def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
+    joint, travel = survey.scene.joints[index], survey.storage.travels[index]
+    free = None if travel is None else math.floor(travel.free_share * 1000 + 1e-6) / 1000
+    return Joint(
+        id=addresses.joints[index],
+        name=joint.raw.name,
+        kind=joint.raw.kind,
+        role=survey.roles[index],
+        closed=number(joint.closed, 5),
+        open=number(joint.open, 5),
+        value=number(joint.raw.value, 5),
+        free_travel=free,
+        usable=free is not None and free >= survey.robot.open_threshold,
+        blockers=sorted(addresses.objects[k] for k in travel.blockers) if travel else [],
+        in_front=[addresses.joints[k] for k in travel.fronts] if travel else [],
+        handle=vector(travel.closed.handle[0]) if travel else None,
+    )
+
+
+def _volume(survey: Survey, addresses: Addresses, index: int) -> Volume:
+    volume, access = survey.storage.volumes[index], survey.storage.access[index]
+    reason, blockers = survey.poses.refused.get(index, (None, ()))
+    return Volume(
+        id=addresses.volumes[index],
+        site=survey.storage.sites[index],
+        center=vector(volume.centre),
+        size=vector(2 * volume.half),
+        yaw=number(volume.yaw),
+        height_m=number(volume.surface_z - survey.scene.floor.z),
+        relation="in" if access.walled else "on",
+        requires=[addresses.joints[k] for k in access.guards],
+        covered=number(survey.poses.covered.get(index, 0.0)),
+        reason=reason and reason.value,
+        blockers=[addresses.objects[k] for k in blockers],
+    )

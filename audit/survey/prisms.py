@@ -1,0 +1,105 @@
+"""Colliders and swings as outlines with heights, which is all that a loaded manifest needs."""
+
+from typing import Literal
+
+import numpy as np
+
+from audit.scene.vocabulary import GLASS
+from audit.survey.addresses import Addresses
+from audit.survey.surveying import Survey
+from navmesh.covering import areas, uncovered
+from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
+from navmesh.slicing import slice_each
+from navmesh.tolerances import GRAZE_M
+from reports.manifest import Solid
+from standing_poses.world import STATIC
+
+Kind = Literal["wall", "furniture", "glass", "pickup", "swing", "open"]
+
+
+def solid_records(survey: Survey, addresses: Addresses) -> list[Solid]:
+    scene, world = survey.scene, survey.scene.world
+    kinds: list[Kind] = [
+        "wall" if item.kind == "structure" else "glass" if item.type in GLASS else item.kind
+        for item in scene.items
+    ]
+    # Things to pick up come and go, so only those that shape the navmesh are kept.
+    wanted = ~world.small[world.owners]
+    wanted[survey.mesh.obstacles.sources[survey.mesh.obstacles.sources >= 0]] = True
+    outlines, heights, sources = _layers(survey, np.flatnonzero(wanted))
+    owners, carriers = world.owners[sources], world.carriers[sources]
+    # Lifting each owner's and part's heights apart keeps one from covering another.
+    apart = (owners * (len(world.parts) + 1) + carriers)[:, None] * 1e4
+    kept = uncovered(outlines, (heights + apart).round(3))
+    kept = kept[np.argsort(owners[kept], kind="stable")]
+    rows = zip(
+        *_rounded(outlines.take(kept), heights[kept]),
+        owners[kept].tolist(),
+        carriers[kept].tolist(),
+        strict=True,
+    )
+    records = [
+        Solid(
+            addresses.objects[owner],
+            kinds[owner],
+            outline,
+            z,
+            None if part == STATIC else addresses.joints[part],
+        )
+        for outline, z, owner, part in rows
+    ]
+    return records + _swings(survey, addresses)
+
+
+def _layers(survey: Survey, which: Ints) -> tuple[Packed, Floats, Ints]:
+    """Upright solids whole; leaning and round ones in layers, cut at the robot's band."""
+    solids, robot = survey.scene.world.solids, survey.robot
+    cuts = survey.scene.floor.z + np.array(
+        [*np.linspace(robot.step_m, robot.height_m, 4), robot.height_m + 0.5, 1e3]
+    )
+    which = which[solids.boxes[which, 5] > cuts[0] + GRAZE_M]
+    lows = np.maximum(solids.boxes[which, 2:3], cuts[:-1] - GRAZE_M)
+    highs = np.minimum(solids.boxes[which, 5:6], cuts[1:] + GRAZE_M)
+    inside = (solids.boxes[which, 5:6] > cuts[:-1] + GRAZE_M) & (
+        solids.boxes[which, 2:3] < cuts[1:] - GRAZE_M
+    )
+    rows = np.nonzero(inside)[0]
+    lows, highs = lows[inside], highs[inside]
+    layers = slice_each(solids, which[rows], lows - GRAZE_M, highs + GRAZE_M)
+    sizes = areas(layers)
+    changes = np.abs(np.diff(sizes)) > 1e-5 + 1e-3 * sizes[1:]
+    changes |= (np.abs(np.diff(layers.boxes, axis=0)) > 5e-4).any(axis=1)
+    firsts = np.flatnonzero(np.concatenate([[True], changes | (np.diff(rows) != 0)])[: len(rows)])
+    lasts = np.append(firsts[1:], len(rows))[: len(firsts)] - 1
+    sources, heights = which[rows[firsts]], np.column_stack([lows[firsts], highs[lasts]])
+    outlines = slice_each(solids, sources, heights[:, 0] - GRAZE_M, heights[:, 1] + GRAZE_M)
+    return outlines, heights, sources
+
+
+def _swings(survey: Survey, addresses: Addresses) -> list[Solid]:
+    world, clouds, labels = survey.scene.world, [], []
+    for part, (travel, role) in enumerate(zip(survey.storage.travels, survey.roles, strict=True)):
+        if travel is not None and role in ("door", "drawer", "lid"):
+            clouds += [
+                travel.swept.points,
+                world.posed(world.parts[part].solids, {part: -1}).points,
+            ]
+            owner, joint = addresses.objects[world.parts[part].owner], addresses.joints[part]
+            labels += [(owner, "swing", joint), (owner, "open", joint)]
+    if not clouds:
+        return []
+    hulls = from_starts(np.concatenate(clouds), starts_of([len(cloud) for cloud in clouds]))
+    heights = hulls.boxes[:, [2, 5]]
+    outlines = slice_each(hulls, np.arange(hulls.size), heights[:, 0] - 1, heights[:, 1] + 1)
+    rows = zip(labels, *_rounded(outlines, heights), strict=True)
+    return [Solid(owner, kind, outline, z, joint) for (owner, kind, joint), outline, z in rows]  # type: ignore[arg-type]
+
+
+def _rounded(
+    outlines: Packed, heights: Floats
+) -> tuple[list[list[tuple[float, float]]], list[tuple[float, float]]]:
+    """To a tenth of a millimetre across, which keeps thin walls convex, and a millimetre up."""
+    corners = list(zip(*(outlines.points.round(4) + 0.0).T.tolist(), strict=True))
+    starts = outlines.starts.tolist()
+    rings = [list(dict.fromkeys(corners[a:b])) for a, b in zip(starts, starts[1:], strict=False)]
+    return rings, list(zip(*(heights.round(3) + 0.0).T.tolist(), strict=True))

@@ -106,7 +106,7 @@ class TypeState(Struct):
 
 
 class Toggle(Struct):
-    """A joint that could stand in for TOGGLE: on once it is past `threshold`, from `off` to `on`."""
+    """A joint that could stand in for TOGGLE: on once past `threshold`, from `off` to `on`."""
 
     type: str
     asset: str

@@ -13,6 +13,8 @@ from reports.text import csv_lines
 
 ASSETS_CSV = "asset_inventory.csv"
 TYPES_CSV = "asset_types.csv"
+# As in MolmoSpaces' metadata. It keeps ObjaSideTable out of the counts of THOR's SideTable.
+OBJAVERSE_PREFIX = "Obja"
 
 Source = Literal["thor", "objaverse", "custom"]
 Articulation = Literal["always", "never", "mixed", "unknown"]

@@ -14,6 +14,8 @@ from reports.files import read_json
 
 TYPE_TABLE = "asset_id_to_object_type.json"
 USER_INDEX = "assets_index.json"
+# The same asset with primitive and with mesh colliders.
+VARIANTS = ("_prim", "_mesh")
 _PREFAB_FOLDERS = ("Prefabs", "Prefab", "FramePrefabs")
 
 
@@ -27,7 +29,7 @@ class AssetFile(NamedTuple):
 
 
 class _Indexed(msgspec.Struct):
-    object_path: str
+    object_path: str | None = None
     metadata_path: str | None = None
 
 
@@ -36,17 +38,25 @@ def walk_assets(root: Path) -> Iterator[AssetFile]:
     if (root / USER_INDEX).exists():
         for uid, entry in sorted(read_json(root / USER_INDEX, dict[str, _Indexed]).items()):
             metadata = str(root / entry.metadata_path) if entry.metadata_path else None
-            folder = os.path.dirname(os.path.dirname(entry.object_path))
-            yield AssetFile(uid, str(root / entry.object_path), folder, metadata)
+            file = entry.object_path or f"{uid}/{uid}.xml"
+            folder = "" if os.path.isabs(file) else os.path.dirname(os.path.dirname(file))
+            yield AssetFile(uid, str(root / file), folder, metadata)
+    elif own := _asset_file(str(root), root.name):
+        yield AssetFile(root.name, own, "")
     else:
         yield from _walk(str(root), "", {os.path.realpath(root)})
+
+
+def _asset_file(folder: str, name: str) -> str | None:
+    files = (f"{folder}/{name}{ending}.xml" for ending in ("", *VARIANTS))
+    return next(filter(os.path.lexists, files), None)
 
 
 def _walk(folder: str, relative: str, visited: set[str]) -> Iterator[AssetFile]:
     with os.scandir(folder) as entries:
         children = sorted((e.name, e.path, e.is_symlink()) for e in entries if e.is_dir())
     for name, path, is_link in children:
-        if os.path.lexists(file := f"{path}/{name}.xml"):
+        if file := _asset_file(path, name):
             yield AssetFile(name, file, relative)
         elif not is_link or os.path.realpath(path) not in visited:
             below = visited | {os.path.realpath(path)} if is_link else visited

@@ -129,7 +129,7 @@ def unrelated_pairs(geometry: Geometry) -> tuple[float, float, float]:
 
 
 def tenfold(geometry: Geometry) -> Geometry:
-    """Ten copies on one floor, with a street round each, so that they share an island."""
+    """Ten copies on one floor, with a street round each."""
     left, bottom, right, top = geometry.floor.bounds
     wide, deep = right - left + 2, top - bottom + 2
     shifts = np.tile(np.eye(4), (10, 1, 1))

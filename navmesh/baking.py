@@ -38,6 +38,8 @@ def bake(
         packed = solids if isinstance(solids, Packed) else pack(solids, 3)
     except (ValueError, TypeError) as error:
         raise AuditError(f"Each solid must be an (n, 3) array of vertices: {error}") from error
+    if (np.diff(packed.starts) == 0).any():
+        raise AuditError("A solid has no vertices.")
     if not np.isfinite(packed.points).all():
         raise AuditError("A solid has a vertex that is NaN or infinite.")
     outlines, sources = slice_solids(packed, floor_z + step, floor_z + height)

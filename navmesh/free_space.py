@@ -22,8 +22,10 @@ from navmesh.tolerances import (
     GRAZE_M,
     GRID_DIGITS,
     GRID_M,
+    SCRAP_M2,
     SIMPLIFY_M,
     SLIVER_M2,
+    SQUEEZE_M,
 )
 
 # Each outline grows by a slightly different amount, so that no two edges coincide.
@@ -35,21 +37,18 @@ def free_islands(
     floor: BaseGeometry, obstacles: Obstacles, radius: float
 ) -> tuple[list[shapely.Polygon], Ints]:
     """The connected pieces of free space, largest first, and the outlines that border them."""
-    excess = np.full(obstacles.outlines.size, ARC_M)
+    excess, radii = np.full((2, obstacles.outlines.size), [[ARC_M], [radius]])
     while True:
         widest_turns = np.minimum(2 * np.arccos(radius / (radius + excess)), math.pi / 4)
-        grown = from_starts(*_grow(obstacles.outlines, radius, widest_turns))
+        grown = from_starts(*_grow(obstacles.outlines, radii, widest_turns))
         grid = build_grid(grown.boxes, 1.0)
         corners, chains, exposed = _exposed_chains(grown, grid)
         bordering = np.flatnonzero(exposed)
-        # Where the disk only just passes, coarse arcs would shut the gap: those are drawn finely.
-        gaps, pairs = gaps_between(obstacles.outlines, bordering, 2 * (radius + ARC_M + SIMPLIFY_M))
-        close_calls = pairs[gaps[:, 0] > 2 * radius]
-        middles = (gaps[:, 1:3] + gaps[:, 3:5])[gaps[:, 0] > 2 * radius] / 2
-        close_calls = close_calls[clearances(obstacles, middles, 2 * radius) > radius]
-        if (excess[close_calls] == FINE_ARC_M).all():
+        pairs, spare = _close_calls(obstacles, bordering, radius)
+        squeezed = pairs[spare < SQUEEZE_M]
+        if (excess[pairs] == FINE_ARC_M).all() and (radii[squeezed] < radius).all():
             break
-        excess[close_calls] = FINE_ARC_M
+        excess[pairs], radii[squeezed] = FINE_ARC_M, radius - SQUEEZE_M
     if not len(corners):
         return [], bordering
     lines = shapely.multilinestrings(shapely.linestrings(corners, indices=chains))
@@ -60,19 +59,36 @@ def free_islands(
     as_obstacles = obstacles._replace(outlines=grown, grid=grid)
     free = shapely.contains_xy(floor, *probes.T) & (clearances(as_obstacles, probes, radius) > 0)
     islands = _on_grid(shapely.multipolygons(faces[free])) if free.any() else []
-    return sorted(islands, key=lambda island: (-round(island.area, 6), island.bounds)), bordering
+    islands.sort(key=lambda island: (-round(island.area, 6), island.bounds))
+    return islands[:1] + [island for island in islands[1:] if island.area >= SCRAP_M2], bordering
+
+
+def _close_calls(obstacles: Obstacles, which: Ints, radius: float) -> tuple[Ints, Floats]:
+    """Pairs that the disk only just passes between, and what it has to spare on each side.
+
+    Coarse arcs would shut those gaps.
+    """
+    gaps, pairs = gaps_between(obstacles.outlines, which, 2 * (radius + ARC_M + SQUEEZE_M))
+    wide = np.flatnonzero(gaps[:, 0] > 2 * (radius - GRAZE_M))
+    middles = (gaps[wide, 1:3] + gaps[wide, 3:5]) / 2
+    passable = wide[clearances(obstacles, middles, 2 * radius) > radius - GRAZE_M]
+    return pairs[passable], gaps[passable, 0] / 2 - radius
 
 
 def _faces(lines: BaseGeometry) -> np.ndarray:
-    """Every line is part of a closed ring, so any length left over means that noding went wrong.
+    """Every line is part of a closed ring, so a long one left over means that noding went wrong.
 
-    GEOS does not check its floating-point noding of lines. Its snap rounding cannot go wrong, but
-    takes three times as long.
+    The short ones are overshoots. GEOS does not check its floating-point noding of lines. Its snap
+    rounding cannot go wrong, but takes three times as long.
     """
     faces, *left_over = shapely.polygonize_full([shapely.union_all(lines)])
-    if shapely.length(left_over).sum() > 10 * GRID_M:
+    if shapely.length(left_over).sum() > 10 * GRID_M and _longest(left_over) > 10 * GRID_M:
         faces = shapely.polygonize([shapely.union_all(lines, grid_size=GRAZE_M)])
     return np.asarray(shapely.get_parts(shapely.set_precision(faces, 0, mode="pointwise")))
+
+
+def _longest(collections: list[BaseGeometry]) -> float:
+    return float(shapely.length(shapely.get_parts(collections)).max())
 
 
 def _on_grid(region: BaseGeometry) -> list[shapely.Polygon]:
@@ -85,8 +101,8 @@ def _on_grid(region: BaseGeometry) -> list[shapely.Polygon]:
 
 
 @kernel
-def _grow(outlines: Packed, radius: float, widest_turns: Floats) -> tuple[Floats, Ints]:
-    """Each side moves out by `radius`; each corner becomes tangents to its arc."""
+def _grow(outlines: Packed, radii: Floats, widest_turns: Floats) -> tuple[Floats, Ints]:
+    """Each side moves out by its outline's radius; each corner becomes tangents to its arc."""
     points, starts = outlines.points, outlines.starts
     room = len(points)
     for widest_turn in widest_turns:
@@ -96,7 +112,7 @@ def _grow(outlines: Packed, radius: float, widest_turns: Floats) -> tuple[Floats
     count = 0
     for shape in range(len(starts) - 1):
         first, last = starts[shape], starts[shape + 1]
-        own_radius = radius + _JITTER_M * (shape * 0.6180339887498949 % 1)
+        own_radius = radii[shape] + _JITTER_M * (shape * 0.6180339887498949 % 1)
         heading = math.atan2(
             points[first, 1] - points[last - 1, 1], points[first, 0] - points[last - 1, 0]
         )
@@ -121,7 +137,7 @@ def _grow(outlines: Packed, radius: float, widest_turns: Floats) -> tuple[Floats
 def _hidden_stretch(
     sides: Floats, first: int, last: int, x: float, y: float, dx: float, dy: float
 ) -> tuple[float, float]:
-    """The shares of a segment between which it is inside one polygon, by more than the overshoot."""
+    """The shares of a segment between which it is more than the overshoot inside a polygon."""
     enter, leave = 0.0, 1.0
     for side in range(first, last):
         outside = sides[side, 0] * x + sides[side, 1] * y - sides[side, 2]

@@ -1,5 +1,6 @@
 """The navmesh and its queries."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -108,12 +109,10 @@ class NavMesh:
     def distance(self, starts: ArrayLike, goals: ArrayLike) -> Any:
         """Geodesics in metres between starts and goals, which broadcast; inf with no path."""
         (starts, start_shape), (goals, goal_shape) = _flatten(starts), _flatten(goals)
-        shape = np.broadcast_shapes(start_shape, goal_shape)
-        if np.prod(shape) == len(starts) * len(goals) > 4:
-            rows = np.arange(len(starts)).reshape(start_shape)
-            return self.matrix(starts, goals)[rows, np.arange(len(goals)).reshape(goal_shape)]
-        rows = np.broadcast_to(np.arange(len(starts)).reshape(start_shape), shape).ravel()
-        columns = np.broadcast_to(np.arange(len(goals)).reshape(goal_shape), shape).ravel()
+        rows, columns = _pairings(start_shape, goal_shape)
+        if rows.size == len(starts) * len(goals) > 4:
+            return self.matrix(starts, goals)[rows, columns]
+        shape, rows, columns = rows.shape, rows.ravel(), columns.ravel()
         (starts, start_islands), (goals, goal_islands) = self._snap(starts), self._snap(goals)
         shared = np.where(start_islands[rows] == goal_islands[columns], start_islands[rows], -1)
         scratch = new_scratch(self._graph)
@@ -149,7 +148,8 @@ class NavMesh:
         """
         (starts, start_shape), (goals, goal_shape) = _flatten(start), _flatten(goal)
         if start_shape or goal_shape:
-            pairs = zip(*np.broadcast_arrays(starts, goals), strict=True)
+            rows, columns = _pairings(start_shape, goal_shape)
+            pairs = zip(starts[rows.ravel()], goals[columns.ravel()], strict=True)
             return [self.path(one, other, clearance) for one, other in pairs]
         asked = np.concatenate([starts, goals])
         ends, islands = self._snap(asked)
@@ -207,7 +207,10 @@ class NavMesh:
 
 def _flatten(points: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
     """The points as rows, and the shape that the answer should have."""
-    array = np.array(points, dtype=np.float64, order="C")
+    try:
+        array = np.array(points, dtype=np.float64, order="C")
+    except (ValueError, TypeError) as error:
+        raise OffMeshError(f"A point is two numbers, (x, y): {error}") from error
     if array.shape == (0,):
         array = array.reshape(0, 2)
     if array.shape[-1:] != (2,):
@@ -215,6 +218,18 @@ def _flatten(points: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
     if not np.isfinite(array).all():
         raise OffMeshError("A point has a coordinate that is NaN or infinite.")
     return array.reshape(-1, 2), array.shape[:-1]
+
+
+def _pairings(start_shape: tuple[int, ...], goal_shape: tuple[int, ...]) -> Sequence[Ints]:
+    """Which start and which goal make each pair, by numpy's broadcasting."""
+    numbers = (np.arange(math.prod(shape)).reshape(shape) for shape in (start_shape, goal_shape))
+    try:
+        return np.broadcast_arrays(*numbers)
+    except ValueError as error:
+        raise AuditError(
+            f"Starts of shape {(*start_shape, 2)} and goals of shape {(*goal_shape, 2)} do not "
+            "pair up. For every start to every goal, use `matrix`."
+        ) from error
 
 
 def _shaped(values: np.ndarray, shape: tuple[int, ...]) -> Any:

@@ -1,7 +1,7 @@
 """Many convex shapes in one array, which is how compiled loops take them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Sequence, Sized
+from typing import NamedTuple, cast
 
 import numpy as np
 import shapely
@@ -62,7 +62,7 @@ def from_starts(points: Floats, starts: Ints) -> Packed:
 
 def pack(shapes: Sequence[ArrayLike], dimensions: int) -> Packed:
     points = np.concatenate([np.empty((0, dimensions)), *shapes])
-    return from_starts(points, starts_of([len(shape) for shape in shapes]))  # type: ignore[arg-type]
+    return from_starts(points, starts_of(list(map(len, cast(Sequence[Sized], shapes)))))
 
 
 def join(*groups: Packed) -> Packed:

@@ -91,6 +91,7 @@ class TimingModel(Struct):
     fitted_on: int
     held_out: int
     held_out_error: float
+    held_out_error_without_slowing: float | None = None
 
 
 class VerbTime(Struct):
@@ -112,7 +113,8 @@ class Outlook(Struct):
     """How a grade's episodes come out under one set of times per verb.
 
     `best_chores` and `best_base_tasks` are the shortest and longest settings that put 90% inside
-    the window, or null if none does; `best_share` is the most that any number of chores reaches.
+    the window, or null if none does; `best_share` is the most that any number of base tasks
+    reaches, at `closest_base_tasks`.
     """
 
     times: str
@@ -123,6 +125,8 @@ class Outlook(Struct):
     best_base_tasks: tuple[int, int] | None
     best_share: float
     durations_s: list[float]
+    closest_chores: int | None = None
+    closest_base_tasks: int | None = None
 
 
 class Grade(Struct):

@@ -1,5 +1,136 @@
 """`audit calibrate`."""
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-def calibrate() -> None:
-    raise NotImplementedError
+import typer
+
+from audit.batch.running import usable_cores
+from audit.cli import flags
+from audit.cli.output import progress, show, show_json, show_table
+from audit.cli.selection import Selection
+from reports.calibration import Calibration
+from reports.files import to_json, write_whole
+from reports.store import CALIBRATION, EPISODES
+
+if TYPE_CHECKING:
+    from audit.calibration.run import Settings
+    from audit.scene.locate import HouseFiles
+
+Durations = Annotated[
+    Path | None,
+    typer.Option("--durations", metavar="FILE", help="A CSV of your own times: verb, seconds."),
+]
+
+
+def calibrate(
+    houses: flags.Houses,
+    assets: flags.Assets = None,
+    out: flags.Out = flags.DEFAULT_OUT,
+    dataset: flags.Dataset = None,
+    robot: flags.RobotName = None,
+    pace: flags.PaceOption = flags.Paces.MOLMOSPACES,
+    robot_model: flags.RobotModel = None,
+    seed: flags.Seed = 0,
+    drives: Annotated[
+        int | None,
+        typer.Option(min=12, max=1_000_000, help="In all. Default: 12 a house, and at least 80."),
+    ] = None,
+    episodes: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="For each task of each house. Default: 3 to 8."),
+    ] = None,
+    durations: Durations = None,
+    success_rate: Annotated[float, typer.Option(min=0, max=1, help="Of one base task.")] = 0.9,
+    task_files: flags.TaskFiles = None,
+    jobs: flags.Jobs = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Measure the base's speed and Navigate-to, and check the length grades L1-L3."""
+    from audit.calibration.run import Settings
+
+    selection = Selection(assets, out, dataset, robot, jobs=jobs)
+    settings = Settings(
+        pace.value,
+        seed,
+        drives,
+        episodes,
+        durations,
+        robot_model,
+        tuple(task_files or ()),
+        success_rate,
+        jobs or usable_cores(),
+    )
+    calibration = calibrate_into(selection, selection.manifests(houses), settings)
+    if as_json:
+        show_json(calibration)
+    else:
+        _show(calibration)
+        show(f"\nWrote {out / CALIBRATION} and {out / EPISODES}")
+    selection.finish()
+
+
+def calibrate_into(
+    selection: Selection, found: "list[tuple[Path, HouseFiles | None]]", settings: "Settings"
+) -> Calibration:
+    from audit.calibration.run import run_calibration
+
+    openers = [partial(selection.open, *house) for house in found]
+    calibration, episodes = run_calibration(openers, settings, partial(progress, what="Driving"))
+    write_whole(selection.out / EPISODES, to_json(episodes))
+    write_whole(selection.out / CALIBRATION, to_json(calibration))
+    return calibration
+
+
+def _show(calibration: Calibration) -> None:
+    from audit.calibration.grades import span_text
+
+    base, drives, model = calibration.base_speed, calibration.drives, calibration.timing_model
+    show(
+        f"Base: {base.cruise_mps:.3f} m/s, {base.turn_radps:.2f} rad/s, settles in {base.settling_s:.2f} s. {base.label}"
+    )
+    show(f"Drives: {drives.arrived} of {drives.count} arrived, {drives.with_contact} with contact.")
+    for mishap in drives.mishaps[:5]:
+        show(f"  {mishap.house}, {mishap.start} to {mishap.goal}: {mishap.cause}")
+    terms = "".join(f" {weight:+.2f} x {name}" for name, weight in model.coefficients.items())
+    show(
+        f"Navigate-to: seconds = {model.intercept_s:.2f}{terms}, off by {model.held_out_error:.1%} on {model.held_out} held-out drives."
+    )
+    for column, outlook in enumerate(
+        next((g.outlooks for g in calibration.grades if g.outlooks), [])
+    ):
+        show(f"\nWith {outlook.times}:")
+        rows = [
+            (
+                grade.grade,
+                "-".join(f"{seconds / 60:g}" for seconds in grade.window_s),
+                grade.episodes,
+                " / ".join(
+                    f"{s / 60:.1f}"
+                    for s in (o.duration_s.p10, o.duration_s.median, o.duration_s.p90)
+                ),
+                f"{o.share_inside:.0%}",
+                f"{o.navigation_share:.0%}",
+                span_text(o.best_base_tasks),
+                span_text(o.best_chores),
+            )
+            for grade in calibration.grades
+            for o in grade.outlooks[column : column + 1]
+        ]
+        show_table(
+            (
+                "grade",
+                "window, min",
+                "episodes",
+                "10% / median / 90%",
+                "inside",
+                "driving",
+                "base tasks for 90%",
+                "chores for 90%",
+            ),
+            rows,
+        )
+    show()
+    for grade in calibration.grades:
+        show(grade.sentence)

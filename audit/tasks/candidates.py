@@ -96,7 +96,7 @@ class Stock:
             hiding = self._hiding.get(place.space.id) if place else None
             if differences is None:
                 continue
-            if place and not self._has_room(place, load):
+            if place and not self.has_room(place, load):
                 furthest = max(furthest, (1, "none has room for the things"))
             elif spec.hides and hiding is None:
                 furthest = max(
@@ -144,7 +144,7 @@ class Stock:
             differences.append(f"the {room} for the {spec.rooms[0]}")
         return differences
 
-    def _has_room(self, place: Place, load: list[tuple[ThingSpec, list[Object], int]]) -> bool:
+    def has_room(self, place: Place, load: list[tuple[ThingSpec, list[Object], int]]) -> bool:
         """Each kind of thing stands in rows of its own, beside what lies there already."""
         width, depth, height = place.space.size
         if place.kind == "open":

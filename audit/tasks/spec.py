@@ -13,6 +13,7 @@ from audit.options import read_toml, unknown_name
 from navmesh import AuditError
 
 Length = Annotated[float, Meta(gt=0, le=2)]
+Seconds = Annotated[float, Meta(ge=0, le=3600)]
 USER = "user"
 ANY = "*"
 _MOST_PLACES = 8
@@ -65,6 +66,7 @@ class TaskSpec(Struct, forbid_unknown_fields=True):
     moves: list[Move] = []
     request: str = ""
     ask_in: str | None = None
+    planting_s: tuple[Seconds, Seconds] = (15.0, 110.0)
 
 
 @cache

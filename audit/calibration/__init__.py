@@ -1,0 +1,1 @@
+"""Measures the base and Navigate-to, and works out the length grades from sampled episodes."""

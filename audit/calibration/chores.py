@@ -1,0 +1,113 @@
+"""Work that has nothing to do with the query, to fill the time before it."""
+
+import random
+from contextlib import suppress
+
+from audit.calibration.plans import Plan, Spot, choose
+from audit.house import House
+from audit.tasks.candidates import Stock
+from audit.tasks.judge import Binding
+from audit.tasks.spec import ThingSpec
+from navmesh import NoPathError
+from reports.manifest import Object
+
+# Chores draw on this many things and places of a house, so that their trips repeat.
+_POOL = 12
+_TRIES = 12
+
+
+class Chores:
+    def __init__(self, house: House, stock: Stock, shuffle: random.Random) -> None:
+        self._house, self._stock, self._shuffle = house, stock, shuffle
+        places = [
+            place
+            for place in stock.places
+            if place.kind != "under" and place.object.type != "Toilet"
+        ]
+        self._places = shuffle.sample(places, min(len(places), _POOL))
+        laden = {item.rests_on for item in house.objects.values()}
+        things = [
+            (item, spot)
+            for item in house.objects.values()
+            if item.kind == "pickup"
+            and item.movable
+            and item.id not in laden
+            and (spot := self._where(item))
+        ]
+        self._things = shuffle.sample(things, min(len(things), _POOL))
+
+    def add_one(self, plan: Plan, binding: Binding, most_steps: int) -> Plan | None:
+        """The plan with one more chore, which keeps clear of the query's things and places."""
+        kinds = [self._carry] * _TRIES * (most_steps >= 4) + [self._look] * _TRIES * (
+            most_steps >= 3
+        )
+        for add in [*kinds, *[self._visit] * _TRIES]:
+            longer = plan.copy()
+            with suppress(NoPathError):
+                add(longer, binding)
+                if 0 < len(longer.steps) - len(plan.steps) <= most_steps:
+                    longer.chores += 1
+                    return longer
+        return None
+
+    def _carry(self, plan: Plan, binding: Binding) -> None:
+        reserved = {item.id for items in binding.things.values() for item in items}
+        things = [
+            pair
+            for pair in self._things
+            if pair[0].id not in reserved and _is_unrelated(pair[1], binding)
+        ]
+        if things:
+            item, home = self._shuffle.choice(things)
+            source, load = plan.moved.get(item.id, home), [(ThingSpec([item.type]), [item], 1)]
+            taken = [source.address, *(spot.address for spot in plan.moved.values())]
+            spots = [Spot.of(place) for place in self._places if self._stock.has_room(place, load)]
+            free = [
+                spot for spot in spots if spot.address not in taken and _is_unrelated(spot, binding)
+            ]
+            plan.carry(item.id, item.type, source, choose(free, self._shuffle))
+
+    def _look(self, plan: Plan, binding: Binding) -> None:
+        spots = [Spot.of(place) for place in self._places if place.guards]
+        plan.look_in(
+            choose([spot for spot in spots if _is_unrelated(spot, binding)], self._shuffle)
+        )
+
+    def _visit(self, plan: Plan, _binding: Binding) -> None:
+        rooms = [room for room, pose in self._stock.room_poses.items() if pose.xy != plan.at[:2]]
+        plan.visit(self._shuffle.choice(rooms or list(self._stock.room_poses)))
+
+    def _where(self, item: Object) -> Spot | None:
+        """Where a thing lies, if the robot can get at it."""
+        house = self._house
+        if house.why_not(item.id):
+            return None
+        pose, host = house.pose(item.id), house.objects.get(item.rests_on or "")
+        by_name = {joint.name: joint.id for joint in house.joints.values()}
+        guards = [by_name[name] for name in pose.joint_values]
+        if any(house.why_not(joint, "open") for joint in guards):
+            return None
+        if guards:
+            return Spot(
+                guards[-1], house.objects[guards[-1].rpartition("/")[0]], pose, guards, "in"
+            )
+        usable_host = (
+            host is not None
+            and host.kind == "furniture"
+            and host.receptacle
+            and not house.why_not(host.id)
+        )
+        return (
+            Spot(host.id, host, pose, [], "on")
+            if host and usable_host
+            else Spot(item.id, item, pose, [], "on")
+        )
+
+
+def _is_unrelated(spot: Spot, binding: Binding) -> bool:
+    """Opening a hiding place, or standing at it, would give the answer away."""
+    for candidate in binding.places.values():
+        guards = candidate.place.guards if candidate.place else []
+        if spot.address == candidate.address or set(spot.guards) & set(guards):
+            return False
+    return True

@@ -1,0 +1,174 @@
+"""Oracle plans: the subgoals for chores and queries, on a house's real addresses."""
+
+import random
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from audit.calibration.timing import FEATURES, route_features
+from audit.calibration.wording import TEMPLATES, noun, part_noun
+from audit.house import House
+from audit.tasks.hiding import Place
+from navmesh import NoPathError
+from navmesh.packed import Floats
+from navmesh.routes import plan_route
+from navmesh.squeezing import Pose
+from reports import manifest
+from reports.calibration import Pace, Verb
+
+
+class Step(NamedTuple):
+    """`trip` has the features of the drive to `pose`, all zero if the robot is there already."""
+
+    phase: Literal["chore", "query"]
+    verb: Verb
+    arguments: list[str]
+    text: str
+    pose: Pose
+    trip: Floats
+
+
+class Spot(NamedTuple):
+    """Where a thing lies or goes: what MOVE_TO takes, and the joints to open there."""
+
+    address: str
+    object: manifest.Object | None
+    pose: manifest.Pose
+    guards: list[str]
+    relation: str
+
+    @classmethod
+    def of(cls, place: Place) -> "Spot":
+        relation = getattr(place.space, "relation", "under")
+        address = place.object.id if relation == "under" else place.address
+        return cls(address, place.object, place.pose, place.guards, relation)
+
+    @property
+    def noun(self) -> str:
+        if self.object is None:
+            return noun(self.address)
+        return (
+            noun(self.object.type)
+            if self.address == self.object.id
+            else part_noun(self.object, self.address)
+        )
+
+
+class Trips:
+    """Plans each trip once. The footprint cannot get to every pose that the disk can."""
+
+    def __init__(self, house: House, pace: Pace) -> None:
+        self._house, self._pace = house, pace
+        self._known: dict[tuple[Pose, Pose], Floats | None] = {}
+        self._good: set[Pose] = set()
+        self._bad: set[Pose] = set()
+
+    def between(self, start: Pose, goal: Pose) -> Floats:
+        if start == goal:
+            return np.zeros(len(FEATURES))
+        if (start, goal) not in self._known and goal not in self._bad:
+            self._known[start, goal] = None
+            with suppress(NoPathError):
+                route = plan_route(self._house.navmesh, self._house.robot, start, goal, self._pace)
+                self._known[start, goal] = route_features(route, self._house.robot, self._pace)
+                self._good |= {start, goal}
+            if (
+                start in self._good and goal not in self._good
+            ):  # Failing is slow, so it is done once.
+                self._bad.add(goal)
+        if (features := self._known.get((start, goal))) is None:
+            raise NoPathError("The footprint cannot get there.")
+        return features
+
+
+@dataclass
+class Plan:
+    """Every action leaves the hand empty and the doors shut, so any sequence of them is valid.
+
+    `moved` says where each thing that has been carried now lies.
+    """
+
+    house: House
+    trips: Trips
+    at: Pose
+    phase: Literal["chore", "query"] = "chore"
+    steps: list[Step] = field(default_factory=list)
+    moved: dict[str, Spot] = field(default_factory=dict)
+    chores: int = 0
+
+    def copy(self) -> "Plan":
+        return replace(self, steps=list(self.steps), moved=dict(self.moved))
+
+    def visit(self, room: str) -> None:
+        self._add("MOVE_TO", [room], self.house.pose(room), place=noun(room))
+
+    def look_in(self, spot: Spot) -> None:
+        self._arrive(spot)
+        self._close(spot)
+
+    def toggle(self, item: manifest.Object, joint: str) -> None:
+        pose = self.house.pose(joint, "open")
+        self._add("MOVE_TO", [joint], pose, place=noun(item.type))
+        self._add("TOGGLE", [joint, "on"], pose, place=part_noun(item, joint))
+
+    def fetch(self, thing: str, kind: str, source: Spot) -> None:
+        self._arrive(source)
+        self._add("PICK", [thing], source.pose, thing=noun(kind))
+        self._close(source)
+
+    def carry(self, thing: str, kind: str, source: Spot, destination: Spot) -> None:
+        self.fetch(thing, kind, source)
+        self._arrive(destination)
+        template = "PLACE on" if destination.relation == "on" else "PLACE in"
+        words = {"thing": noun(kind), "place": destination.noun}
+        self._add(
+            "PLACE",
+            [thing, destination.address, destination.relation],
+            destination.pose,
+            template,
+            **words,
+        )
+        self._close(destination)
+        self.moved[thing] = destination
+
+    def _arrive(self, spot: Spot) -> None:
+        first = self.house.pose(spot.guards[0], "open") if spot.guards else spot.pose
+        self._add(
+            "MOVE_TO",
+            [spot.address],
+            first,
+            place=noun(spot.object.type) if spot.object else spot.noun,
+        )
+        for joint in spot.guards:
+            self._work("OPEN", joint)
+
+    def _close(self, spot: Spot) -> None:
+        for joint in reversed(spot.guards):
+            self._work("CLOSE", joint)
+
+    def _work(self, verb: Verb, joint: str) -> None:
+        owner = self.house.objects[joint.rpartition("/")[0]]
+        self._add(verb, [joint], self.house.pose(joint, "open"), place=part_noun(owner, joint))
+
+    def _add(
+        self,
+        verb: Verb,
+        arguments: list[str],
+        pose: manifest.Pose,
+        template: str = "",
+        **words: str,
+    ) -> None:
+        to = (pose.x, pose.y, pose.yaw)
+        text = TEMPLATES[template or verb].format(**words)
+        self.steps.append(
+            Step(self.phase, verb, arguments, text, to, self.trips.between(self.at, to))
+        )
+        self.at = to
+
+
+def choose(options: list[Spot], shuffle: random.Random) -> Spot:
+    if not options:
+        raise NoPathError("There is nowhere to go.")
+    return shuffle.choice(options)

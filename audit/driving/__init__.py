@@ -1,0 +1,1 @@
+"""Drives the base through a house in MuJoCo's physics."""

@@ -1,0 +1,196 @@
+"""A way for the real footprint, whose corners stick out past the navmesh's disk."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+import numpy as np
+import shapely
+
+from navmesh.errors import NoPathError
+from navmesh.mesh import NavMesh
+from navmesh.obstacles import footprint_gaps
+from navmesh.packed import Floats
+from navmesh.robot import Robot
+from navmesh.squeezing import AMPLE_GAP_M, Pose, gaps_along, squeeze
+
+Pace = Literal["molmospaces", "holonomic"]
+
+# Beyond its turning circle: what the base needs to turn freely, and what it keeps if it can.
+_TO_TURN_M, _PREFERRED_M = 0.035, 0.14
+_STATION_M = 0.05
+# Less open floor than this between two tight places is not worth turning in.
+_LEAST_OPEN_M = 0.35
+_SEARCH_MARGINS_M = (0.6, 2.5)
+# MolmoSpaces' expert goes from waypoint to waypoint this far apart, and turns by this much.
+WAYPOINT_M, TURN_STEP_RAD = 0.125, math.radians(10)
+# It turns on the spot if the path bends by more than this at a waypoint.
+_SHARP_RAD = math.radians(15)
+
+
+@dataclass(frozen=True)
+class Route:
+    """Rows of (x, y, yaw), with yaw unwrapped. Every straight move between two rows is clear.
+
+    `gaps` has the least room round the footprint on each move, up to 5 cm.
+    """
+
+    poses: Floats
+    gaps: Floats
+
+    @property
+    def lengths(self) -> Floats:
+        return np.asarray(np.hypot(*np.diff(self.poses[:, :2], axis=0).T))
+
+    @property
+    def turns(self) -> Floats:
+        return np.abs(np.diff(self.poses[:, 2]))
+
+
+def shortest_turn(start: float, end: float) -> float:
+    """From 170° to -170° is 20°."""
+    return math.remainder(end - start, math.tau)
+
+
+def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> Route:
+    """Follows the navmesh, turning only where there is room. Raises NoPathError if it cannot."""
+    half, start, goal = robot.half_footprint_m, _floats(start), _floats(goal)
+    path = mesh.path(
+        start[:2], goal[:2], clearance=max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
+    )
+    if not path:
+        raise NoPathError("The two places are on different islands.")
+    line = (
+        shapely.segmentize(shapely.LineString(path.points), _STATION_M) if path.length_m else None
+    )
+    stations = np.array([start[:2], goal[:2]]) if line is None else shapely.get_coordinates(line)
+    stations[0], stations[-1] = start[:2], goal[:2]
+    poses, done = [np.array([start])], 0
+    for first, last in _tight_stretches(mesh, robot, stations):
+        yaws = (start[2] if first == 0 else None, goal[2] if last == len(stations) - 1 else None)
+        through = _through(mesh, robot, stations[first : last + 1], *yaws)
+        poses += [
+            _across(stations[done : first + 1], poses[-1][-1, 2], through[0, 2], pace),
+            through,
+        ]
+        done = last
+    poses.append(_across(stations[done:], poses[-1][-1, 2], goal[2], pace))
+    joined = _finely(_unwrapped(poses))
+    return Route(joined, gaps_along(mesh.obstacles, half, joined))
+
+
+def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:
+    """The yaw nearest to `wanted` at which the footprint has the most room that matters."""
+    yaws = wanted + np.radians([0, *(sign * 5 * k for k in range(1, 19) for sign in (1, -1))])
+    poses = np.column_stack([np.tile(xy, (len(yaws), 1)), yaws])
+    return float(
+        yaws[footprint_gaps(mesh.obstacles, poses, robot.half_footprint_m, AMPLE_GAP_M).argmax()]
+    )
+
+
+def _floats(pose: Pose) -> Pose:
+    return float(pose[0]), float(pose[1]), float(pose[2])
+
+
+def _tight_stretches(mesh: NavMesh, robot: Robot, stations: Floats) -> list[tuple[int, int]]:
+    """Each runs from the last station with room to turn to the next one, or to an end."""
+    tight, stretches = (
+        mesh.clearance(stations) < robot.turning_radius_m + _TO_TURN_M,
+        list[tuple[int, int]](),
+    )
+    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stations, axis=0).T))])
+    for is_tight, run in groupby(range(len(stations)), tight.__getitem__):
+        rows = list(run)
+        first, last = max(rows[0] - 1, 0), min(rows[-1] + 1, len(stations) - 1)
+        if is_tight and stretches and along[first] - along[stretches[-1][1]] < _LEAST_OPEN_M:
+            stretches[-1] = (stretches[-1][0], last)
+        elif is_tight:
+            stretches.append((first, last))
+    return stretches
+
+
+def _through(
+    mesh: NavMesh, robot: Robot, stations: Floats, start_yaw: float | None, goal_yaw: float | None
+) -> Floats:
+    """Holds one yaw through a tight stretch if that fits, and otherwise searches for a way."""
+    half, (dx, dy) = robot.half_footprint_m, stations[-1] - stations[0]
+    heading = math.atan2(dy, dx)
+    entry = next(yaw for yaw in (start_yaw, goal_yaw, heading) if yaw is not None)
+    start = _floats((*stations[0], entry))
+    goal = _floats(
+        (*stations[-1], entry if goal_yaw is None else entry + shortest_turn(entry, goal_yaw))
+    )
+    ends = footprint_gaps(mesh.obstacles, np.array([start, goal]), half, AMPLE_GAP_M)
+    if ends.min() <= 0:
+        x, y = stations[-1 if ends[0] > 0 else 0]
+        raise NoPathError(f"The footprint does not fit at ({x:.2f}, {y:.2f}) at that yaw.")
+    for corners in (stations[[0, -1]], _simplified(stations, 0.01)):
+        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(corners, axis=0).T) + 1e-9)])
+        held = np.column_stack([corners, start[2] + (goal[2] - start[2]) * along / along[-1]])
+        fine = _finely(held)
+        from_ends = [
+            gap + 0.1 * np.hypot(*(fine[1:, :2] - end[:2]).T)
+            for gap, end in zip(ends, (start, goal), strict=True)
+        ]
+        wanted = 0.6 * np.minimum(np.minimum(*from_ends), AMPLE_GAP_M)
+        on_mesh = mesh.clearance(fine[:, :2]).min() > mesh.radius - 0.002
+        if (
+            on_mesh
+            and (
+                gaps_along(mesh.obstacles, half, fine)
+                >= np.minimum(wanted, np.roll(wanted, 1).clip(ends.min() * 0.6))
+            ).all()
+        ):
+            return held
+    for margin in _SEARCH_MARGINS_M:
+        box = np.append(stations.min(axis=0) - margin, stations.max(axis=0) + margin)
+        if (poses := squeeze(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
+            return _finely(poses)
+    x, y = stations[mesh.clearance(stations).argmin()]
+    raise NoPathError(
+        f"The disk passes near ({x:.2f}, {y:.2f}), but the footprint's corners do not."
+    )
+
+
+def _across(stations: Floats, start_yaw: float, goal_yaw: float, pace: Pace) -> Floats:
+    """Over open floor, where any yaw is clear."""
+    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stations, axis=0).T))])
+    if pace == "holonomic" or along[-1] < 1e-6:
+        share = along / along[-1] if along[-1] >= 1e-6 else along * 0
+        yaws = start_yaw + shortest_turn(start_yaw, goal_yaw) * share
+        return np.vstack([np.column_stack([stations, yaws]), [*stations[-1], goal_yaw]])
+    marks = np.linspace(0, along[-1], math.ceil(along[-1] / WAYPOINT_M - 1e-6) + 1)
+    points = np.column_stack([np.interp(marks, along, stations[:, axis]) for axis in range(2)])
+    poses = [(*points[0], start_yaw)]
+    for (x, y), (to_x, to_y) in zip(points[:-1].tolist(), points[1:].tolist(), strict=True):
+        heading = math.atan2(to_y - y, to_x - x)
+        if abs(shortest_turn(poses[-1][2], heading)) > _SHARP_RAD:
+            poses.append((x, y, heading))
+        poses.append((to_x, to_y, heading))
+    return np.array([*poses, (*points[-1], goal_yaw)])
+
+
+def _simplified(points: Floats, tolerance: float) -> Floats:
+    return np.asarray(
+        shapely.get_coordinates(shapely.simplify(shapely.LineString(points), tolerance))
+    )
+
+
+def _unwrapped(pieces: list[Floats]) -> Floats:
+    poses = np.vstack(pieces)
+    poses[:, 2] = np.unwrap(poses[:, 2])
+    moves = np.abs(np.diff(poses, axis=0)).max(axis=1) > 1e-7
+    return np.asarray(poses[np.concatenate([[True], moves])])
+
+
+def _finely(poses: Floats) -> Floats:
+    """Cuts each move into equal parts of at most one waypoint and one sharp turn."""
+    moves = np.diff(poses, axis=0)
+    lengths = np.hypot(*moves[:, :2].T)
+    turn = np.where(lengths > 1e-6, _SHARP_RAD, TURN_STEP_RAD)
+    parts = np.maximum(
+        np.ceil(np.maximum(lengths / WAYPOINT_M, np.abs(moves[:, 2]) / turn) - 1e-3), 1
+    ).astype(int)
+    steps = np.repeat(moves / parts[:, None], parts, axis=0)
+    return np.vstack([poses[:1], poses[0] + np.cumsum(steps, axis=0)])

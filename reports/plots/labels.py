@@ -1,5 +1,6 @@
 """Places the names of rooms and furniture on a plan so that none covers another."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,16 +43,35 @@ def place_labels(shapes: PlanShapes, font_m: float, furniture: bool = True) -> l
     ]
     # What opens or holds things chooses first.
     named.sort(key=lambda piece: (not piece.opens, not piece.item.receptacle, piece.shape.area))
-    labels += [placer.for_piece(piece) for piece in named if furniture]
+    labels += [placer.for_piece(text, piece) for text, piece in _stacked(named) if furniture]
     return [label for label in labels if label is not None]
+
+
+def _stacked(pieces: list[Piece]) -> Iterator[tuple[str, Piece]]:
+    """Drawers that lie over one another share a label: Drawer_01-03."""
+    stacks: list[tuple[str, Piece, list[str]]] = []
+    for piece in pieces:
+        stem, _, number = piece.item.id.rpartition("_")
+        for other_stem, other, numbers in stacks:
+            alike = stem == other_stem and piece.overhead == other.overhead and number.isdecimal()
+            if alike and (piece.shape & other.shape).area > 0.7 * (piece.shape | other.shape).area:
+                numbers.append(number)
+                break
+        else:
+            stacks.append((stem, piece, [number]))
+    for stem, piece, numbers in stacks:
+        numbers.sort()
+        in_a_row = len(numbers) > 2 and int(numbers[-1]) - int(numbers[0]) == len(numbers) - 1
+        ending = f"{numbers[0]}-{numbers[-1]}" if in_a_row else ",".join(numbers)
+        yield short(f"{stem}_{ending}".rpartition("/")[2], 26), piece
 
 
 class _Placer:
     def __init__(self, shapes: PlanShapes, font_m: float) -> None:
         self.font_m, self.frame = font_m, np.array([shapes.bounds])
-        self.walls = shapes.walls
-        shapely.prepare(self.walls)
-        self.taken = np.empty((0, 4))
+        self.walls, self.floor = shapes.walls, shapes.floor
+        shapely.prepare([self.walls, self.floor])
+        self.taken, self.leaders = np.empty((0, 4)), shapely.MultiLineString()
         self.furniture = shapely.bounds([piece.shape for piece in shapes.pieces]).reshape(-1, 4)
         stances = np.array(list(shapes.stances)).reshape(-1, 3)[:, :2]
         self.arrows = _boxes(stances, np.full(2, font_m * 0.7))
@@ -75,8 +95,8 @@ class _Placer:
         best = self._take(boxes, costs)
         return None if best is None else Label(name, _xy(spots[best]), tuple(boxes[best]), True)
 
-    def for_piece(self, piece: Piece) -> Label | None:
-        text, shape = short(piece.item.id.rpartition("/")[2], 24), piece.shape
+    def for_piece(self, text: str, piece: Piece) -> Label | None:
+        shape = piece.shape
         middle = shape.centroid if shape.contains(shape.centroid) else shape.point_on_surface()
         half, offsets = _half_size(text, self.font_m), _OFFSETS * self.font_m
         spots = np.tile(np.array(middle.coords[0]) + offsets, (2, 1))
@@ -88,14 +108,19 @@ class _Placer:
             0.12 * np.hypot(*(spots - spots[0]).T) / self.font_m
             + 1.2 * (_covered(boxes, self.furniture) - own).clip(0, 1.5)
             + 0.8 * (1 - own)
-            + 1.5 * _covered(boxes, self.arrows).clip(0, 1)
+            + 5 * _covered(boxes, self.arrows).clip(0, 0.6)
             + 12 * _covered(boxes, self.crosses)
             + 1.2 * shapely.intersects(self.walls, shapely.box(*boxes.T))
-            + upright * np.where(on_it, 0.3, 1.0)
+            + 1.5 * shapely.intersects(self.leaders, shapely.box(*boxes.T))
+            + upright * np.where(on_it, 0.3, 0.6)
         )
         # A name on the far side of a wall would seem to belong to the next room.
         lines = shapely.linestrings(np.stack([spots, np.broadcast_to(spots[0], spots.shape)], 1))
-        costs += 1.5 * shapely.intersects(self.walls, lines)
+        costs += (
+            2.5 * shapely.intersects(self.walls, lines) * shapely.contains_xy(self.floor, spots)
+        )
+        crossed = shapely.STRtree(shapely.box(*self.taken.T)).query(lines, "intersects")[0]
+        costs += 0.5 * np.bincount(crossed, minlength=len(costs)) * ~on_it
         best = self._take(boxes, costs)
         if best is None:
             return None
@@ -103,6 +128,7 @@ class _Placer:
         if not on_it[best] and not box.intersects(middle):
             start, end = shapely.get_coordinates(shapely.shortest_line(box, middle))
             leader = _xy(start), _xy(end)
+            self.leaders = shapely.MultiLineString([*self.leaders.geoms, leader])
         return Label(text, _xy(spots[best]), tuple(boxes[best]), False, bool(upright[best]), leader)
 
     def _take(self, boxes: Floats, costs: Floats) -> int | None:

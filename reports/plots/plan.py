@@ -106,8 +106,10 @@ class Plan:
                 else {"boxstyle": "round,pad=0.1", "fc": "#ffffffb0", "lw": 0},
             )
         leaders = [label.leader for label in labels if label.leader]
+        tips = np.reshape([tip for _, tip in leaders], (-1, 2))
+        self.axes.plot(*tips.T, ".", ms=2.2, color=INK, zorder=7.5)
         self.axes.add_collection(
-            LineCollection(leaders, colors=INK, linewidths=0.45, zorder=8), autolim=False
+            LineCollection(leaders, colors=INK, linewidths=0.45, zorder=7.5), autolim=False
         )
 
     def arrows(self, stances: Any, colour: str, length_pt: float = 13, zorder: float = 7) -> Artist:
@@ -183,8 +185,13 @@ def floor_plan(manifest: Manifest, shapes: PlanShapes | None = None) -> Figure:
             handles.append(marker(name, symbol, RED, size))
     plan.label()
     plan.legend(handles)
-    plan.set_titles(f"{manifest.house.dataset}/{manifest.house.name}", describe(manifest))
+    plan.set_titles(house_title(manifest), describe(manifest))
     return plan.figure
+
+
+def house_title(manifest: Manifest) -> str:
+    house = manifest.house
+    return house.name if house.dataset == house.name else f"{house.dataset}/{house.name}"
 
 
 def describe(manifest: Manifest) -> str:

@@ -20,7 +20,7 @@ from navmesh.packed import Floats
 from reports.calibration import Drive
 from reports.files import write_whole
 from reports.manifest import Manifest
-from reports.plots.plan import Plan, marker
+from reports.plots.plan import Plan, house_title, marker
 from reports.plots.shapes import PlanShapes
 from reports.plots.style import BLUE, GREEN, INK, RED, check_suffix, save, styled
 
@@ -35,7 +35,7 @@ def plot_route(manifest: Manifest, points: ArrayLike, title: str, file: Path) ->
     plan = Plan(PlanShapes(manifest), legend_entries=3)
     plan.label()
     plan.legend(_draw_path(plan, np.reshape(points, (-1, 2)), "Path of the robot's centre"))
-    plan.set_titles(title, f"{manifest.house.dataset}/{manifest.house.name}")
+    plan.set_titles(title, house_title(manifest))
     save(plan.figure, file)
 
 

@@ -19,7 +19,8 @@ _SEAM_M = 0.012
 _WALL_PAD_M = 0.025
 # What starts above this is drawn as an outline, so as not to hide the counter under it.
 _OVERHEAD_M = 1.2
-_MARGIN_M = 0.6
+# Names that find no room in a crowded kitchen go here.
+_MARGIN_M = 0.9
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class PlanShapes:
 
     @cached_property
     def pieces(self) -> list[Piece]:
-        """In drawing order: what is lower comes first."""
+        """In drawing order: what is lower comes first, but a worktop goes under its drawers."""
         manifest, owned = self.manifest, defaultdict(list)
         doors = {link.object for link in manifest.connections}
         high = manifest.house.floor_z + manifest.robot.height_m - 0.01
@@ -75,7 +76,13 @@ class PlanShapes:
                 pieces.append(
                     Piece(item, _merged(solids), lowest > _OVERHEAD_M, item.articulated, missed)
                 )
-        return pieces
+        opening = np.array([p.shape for p in pieces if p.opens and not p.overhead], object)
+
+        def is_worktop(piece: Piece) -> bool:
+            under = shapely.area(shapely.intersection(opening, piece.shape))
+            return not piece.opens and bool((under > 0.6 * shapely.area(opening)).any())
+
+        return sorted(pieces, key=lambda piece: piece.overhead or not is_worktop(piece))
 
     @cached_property
     def swings(self) -> list[Solid]:

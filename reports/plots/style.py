@@ -25,6 +25,9 @@ DPI = 150
 _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # A name such as $x^$ is text.
     "text.usetex": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "savefig.bbox": None,
     "text.hinting": "no_hinting",
     "text.color": INK,
     "font.family": "DejaVu Sans",
@@ -53,7 +56,7 @@ def styled() -> Iterator[None]:
 
 
 def new_figure(width_in: float, height_in: float, fitted: bool = True) -> Figure:
-    figure = Figure((width_in, height_in), DPI, layout="constrained" if fitted else "none")
+    figure = Figure((width_in, height_in), DPI, layout="constrained" if fitted else None)
     FigureCanvasAgg(figure)
     return figure
 

@@ -1,0 +1,116 @@
+"""Draws each house's page and figures, on every core, and only if the house has changed."""
+
+import gc
+import multiprocessing
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from navmesh import AuditError
+from reports.digest import Digest, digest_of
+from reports.files import write_whole
+from reports.manifest import Finding
+from reports.plots.costs import cost_matrix
+from reports.plots.plan import floor_plan
+from reports.plots.shapes import PlanShapes
+from reports.plots.style import save
+from reports.site.house import house_page
+from reports.site.index import Row
+from reports.stamps import STAMP, read_stamp, stamp_of
+from reports.store import DEEP_FINDINGS, MANIFEST, read_manifest, read_record
+
+_FILES = ("index.html", "plan.png", "plan.svg", "costs.png", "costs.svg")
+# A worker takes about as long to start as this many houses take to draw.
+_HOUSES_PER_WORKER = 2
+
+
+class _Drawn(msgspec.Struct):
+    stamp: str
+    files: list[str]
+    digest: Digest
+
+
+class _DeepFindings(msgspec.Struct):
+    findings: list[Finding]
+
+
+def current_row(out: Path, folder: str) -> Row | None:
+    """The house's row, if its page is there and was drawn from the files as they are now."""
+    pages = _pages(out) / folder
+    drawn = read_stamp(pages, _Drawn)
+    if drawn is None or drawn.stamp != _stamp(out, folder):
+        return None
+    return Row(folder, drawn.digest) if all((pages / n).exists() for n in drawn.files) else None
+
+
+def draw_houses(out: Path, folders: Sequence[str], jobs: int | None = None) -> Iterator[Row]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = min(jobs or cores or 1, len(folders) // _HOUSES_PER_WORKER)
+    if workers < 2:
+        yield from (_draw_house(out, folder) for folder in folders)
+        return
+    # Forking is unsafe beside the progress bar's thread. Ctrl-C is the parent's to handle.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield from pool.map(partial(_draw_house, out), folders)
+    except BrokenProcessPool as error:
+        raise AuditError(
+            "A process that was drawing houses died, perhaps for lack of memory. "
+            "What was drawn is kept: run `audit report --jobs 1` for the rest."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def remove_other_pages(out: Path, folders: set[str]) -> None:
+    """A house that has failed or gone must not be mailed along. Only our own files are removed."""
+    root = _pages(out)
+    for stamp in sorted(root.rglob(STAMP), key=lambda file: -len(file.parts)):
+        if stamp.parent.relative_to(root).as_posix() not in folders:
+            for name in (*_FILES, STAMP):
+                (stamp.parent / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                os.removedirs(stamp.parent)
+
+
+def _draw_house(out: Path, folder: str) -> Row:
+    source, pages, stamp = out / folder, _pages(out) / folder, _stamp(out, folder)
+    try:
+        manifest = read_manifest(source / MANIFEST)
+        findings = manifest.findings
+        if (source / DEEP_FINDINGS).exists():
+            findings = read_record(source / DEEP_FINDINGS, _DeepFindings).findings + findings
+        shapes, digest = PlanShapes(manifest), digest_of(manifest, folder, findings)
+        page = house_page(shapes, digest, findings)
+        figures = {"plan": floor_plan(manifest, shapes)}
+        figures |= {"costs": cost_matrix(manifest, shapes)} if manifest.poses else {}
+    except AuditError as error:
+        return Row(folder, None, "unreadable", str(error))
+    except Exception as error:  # Well-formed JSON can still hold shapes that make no sense.
+        return Row(folder, None, "unreadable", f"{source / MANIFEST} cannot be drawn: {error!r}")
+    for name, figure in figures.items():
+        save(figure, pages / f"{name}.png", pages / f"{name}.svg")
+    write_whole(pages / "index.html", page)
+    files = ["index.html", *(f"{name}.{kind}" for name in figures for kind in ("png", "svg"))]
+    write_whole(pages / STAMP, msgspec.json.encode(_Drawn(stamp, files, digest)))
+    del figures, figure
+    gc.collect()  # Figures are cycles, and each holds megabytes of pixels.
+    return Row(folder, digest)
+
+
+def _pages(out: Path) -> Path:
+    return out / "report" / "houses"
+
+
+def _stamp(out: Path, folder: str) -> str:
+    return stamp_of(
+        folder.encode(errors="replace"), out / folder / MANIFEST, out / folder / DEEP_FINDINGS
+    )

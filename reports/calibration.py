@@ -112,6 +112,7 @@ class Spread(Struct):
 class Outlook(Struct):
     """How a grade's episodes come out under one set of times per verb.
 
+    Chores are counted in base tasks.
     `best_chores` and `best_base_tasks` are the shortest and longest settings that put 90% inside
     the window, or null if none does; `best_share` is the most that any number of base tasks
     reaches, at `closest_base_tasks`.

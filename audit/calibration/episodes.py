@@ -51,6 +51,10 @@ class Script(NamedTuple):
     grades: list[str]
     to_grade: bool
 
+    @property
+    def chore_steps(self) -> int:
+        return sum(step.phase == "chore" for step in self.steps)
+
 
 def sample_scripts(
     house: House, tasks: list[TaskSpec], samples: int, pace: Pace, shuffle: random.Random

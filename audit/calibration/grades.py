@@ -93,12 +93,9 @@ def _grade(
 
 
 def _outlook(grade: GradeSpec, label: str, timed: list[Timed]) -> Outlook:
-    built, series = (
-        [t for t in timed if t.script.to_grade],
-        [t for t in timed if not t.script.to_grade],
-    )
+    built = [t for t in timed if t.script.to_grade]
     durations = [t.duration_s for t in built]
-    by_chores = _shares(grade, [(t.script.chores, t.duration_s) for t in series])
+    by_chores = _shares(grade, [(t.script.chore_steps, t.duration_s) for t in timed])
     by_length = _shares(grade, [(len(t.script.steps), t.duration_s) for t in timed])
     return Outlook(
         times=label,
@@ -156,7 +153,7 @@ def _sentence(grade: GradeSpec, outlooks: list[Outlook], lengths: list[int]) -> 
         f"{main.duration_s.median / 60:.1f} min, and {main.share_inside:.0%} fall within {low / 60:g}-{high / 60:g} min ({main.times})."
     )
     if main.best_base_tasks:
-        chores = f", or {span_text(main.best_chores)} chores," if main.best_chores else ""
+        chores = f", or {span_text(main.best_chores)} of chores," if main.best_chores else ""
         text += f" {span_text(main.best_base_tasks)} base tasks{chores} would put 90% inside."
     elif main.closest_base_tasks is not None:
         text += f" No length puts 90% inside; {main.closest_base_tasks} base tasks come closest, with {main.best_share:.0%}."

@@ -15,9 +15,20 @@ TEMPLATES = {
     "PLACE in": "pick up the {thing} and place it in or on the {place}.",
     "TOGGLE": "push the {place}.",
 }
-_ORDINALS = (
-    ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"]
-)
+_ORDINALS = [
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+]
 
 
 def noun(kind: str) -> str:

@@ -83,9 +83,15 @@ def calibrate_into(
     return calibration
 
 
-def _show(calibration: Calibration) -> None:
+def _setting(good: tuple[int, int] | None, closest: int | None) -> str:
     from audit.calibration.grades import span_text
 
+    return span_text(good) + (
+        f" (closest: {closest})" if good is None and closest is not None else ""
+    )
+
+
+def _show(calibration: Calibration) -> None:
     base, drives, model = calibration.base_speed, calibration.drives, calibration.timing_model
     show(
         f"Base: {base.cruise_mps:.3f} m/s, {base.turn_radps:.2f} rad/s, settles in {base.settling_s:.2f} s. {base.label}"
@@ -95,7 +101,8 @@ def _show(calibration: Calibration) -> None:
         show(f"  {mishap.house}, {mishap.start} to {mishap.goal}: {mishap.cause}")
     terms = "".join(f" {weight:+.2f} x {name}" for name, weight in model.coefficients.items())
     show(
-        f"Navigate-to: seconds = {model.intercept_s:.2f}{terms}, off by {model.held_out_error:.1%} on {model.held_out} held-out drives."
+        f"Navigate-to: seconds = {model.intercept_s:.2f}{terms}, off by {model.held_out_error:.1%} on {model.held_out} held-out drives"
+        f" ({model.held_out_error_without_slowing or 0:.1%} from distance and turning alone)."
     )
     for column, outlook in enumerate(
         next((g.outlooks for g in calibration.grades if g.outlooks), [])
@@ -112,8 +119,8 @@ def _show(calibration: Calibration) -> None:
                 ),
                 f"{o.share_inside:.0%}",
                 f"{o.navigation_share:.0%}",
-                span_text(o.best_base_tasks),
-                span_text(o.best_chores),
+                _setting(o.best_base_tasks, o.closest_base_tasks),
+                _setting(o.best_chores, o.closest_chores),
             )
             for grade in calibration.grades
             for o in grade.outlooks[column : column + 1]
@@ -127,7 +134,7 @@ def _show(calibration: Calibration) -> None:
                 "inside",
                 "driving",
                 "base tasks for 90%",
-                "chores for 90%",
+                "of them chores",
             ),
             rows,
         )

@@ -75,7 +75,7 @@ class Selection:
             except AuditError as error:
                 if len(names) == 1:
                     raise
-                self._fail(str(error))
+                self.fail(str(error))
         return list(dict.fromkeys(found))
 
     def scan(self, houses: Sequence[HouseFiles]) -> Iterator[Outcome]:
@@ -97,19 +97,20 @@ class Selection:
             outcomes = run_jobs(jobs, workers, self.timeout_s, self.scheduler)
         for outcome in progress(recorded(outcomes, self.out), len(houses), "Scanning"):
             if outcome.failed:
-                self._fail(
+                self.fail(
                     f"{outcome.summary.dataset}/{outcome.summary.house}: {outcome.summary.error}"
                 )
             yield outcome
 
+    def scanned(self, houses: Sequence[HouseFiles]) -> dict[Path, Path]:
+        """The manifest of each house that did not fail, by its MJCF file."""
+        outcomes = (outcome for outcome in self.scan(houses) if not outcome.failed)
+        return {each.source: self.out / each.summary.folder / MANIFEST for each in outcomes}
+
     def manifests(self, names: Sequence[str]) -> list[tuple[Path, HouseFiles | None]]:
         """A current manifest for each house that has one, in the order asked for."""
         found = self.find(names)
-        scanned = {
-            outcome.source: self.out / outcome.summary.folder / MANIFEST
-            for outcome in self.scan([house for house in found if isinstance(house, HouseFiles)])
-            if not outcome.failed
-        }
+        scanned = self.scanned([house for house in found if isinstance(house, HouseFiles)])
         return [
             (house, None) if isinstance(house, Path) else (scanned[house.xml], house)
             for house in found
@@ -135,7 +136,7 @@ class Selection:
             self.deep,
         )
 
-    def _fail(self, message: str) -> None:
+    def fail(self, message: str) -> None:
         tell(f"Error: {message}")
         self.failures.append(message[:300])
 
@@ -150,7 +151,7 @@ def announce_compile() -> bool:
 def warm_up() -> None:
     from audit.api import scan
 
-    scan("demo")
+    scan("demo").navmesh.path((1.0, 3.5), (7.0, 2.5), clearance=0.5)
 
 
 def parse_place(text: str) -> Place:

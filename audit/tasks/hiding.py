@@ -116,10 +116,10 @@ def find_look_alikes(manifest: Manifest) -> list[LookAlikes]:
 def _look_the_same(one: Place, other: Place) -> bool:
     if one.kind != "closed" or one.room != other.room or one.object.type != other.object.type:
         return False
-    if one.object is not other.object and one.object.asset_id != other.object.asset_id:
-        # Built-in cabinets each have an asset of their own, and one kitchen's are of one style.
-        if one.object.type not in ("Cabinet", "Drawer"):
-            return False
+    # Built-in cabinets each have an asset of their own, and one kitchen's are of one style.
+    same_asset = one.object.asset_id is not None and one.object.asset_id == other.object.asset_id
+    if not (one.object is other.object or same_asset or one.object.type in ("Cabinet", "Drawer")):
+        return False
     if set(one.space.requires) & set(other.space.requires):  # type: ignore[union-attr]
         return False
     sizes = ((*sorted(place.space.size[:2]), place.space.size[2]) for place in (one, other))

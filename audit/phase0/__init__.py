@@ -1,0 +1,1 @@
+"""Answers the benchmark's Phase 0 questions from what a run found."""

@@ -100,10 +100,12 @@ def _draw_house(out: Path, folder: str) -> Row:
         save(figure, pages / f"{name}.png", pages / f"{name}.svg")
     write_whole(pages / "index.html", page)
     files = ["index.html", *(f"{name}.{kind}" for name in figures for kind in ("png", "svg"))]
-    write_whole(pages / STAMP, msgspec.json.encode(_Drawn(stamp, files, digest)))
+    record = msgspec.json.encode(_Drawn(stamp, files, digest))
+    write_whole(pages / STAMP, record)
     del figures, figure
     gc.collect()  # Figures are cycles, and each holds megabytes of pixels.
-    return Row(folder, digest)
+    # As the next run will read it, where 0 has become 0.0, so that the figures' stamps agree.
+    return Row(folder, msgspec.json.decode(record, type=_Drawn).digest)
 
 
 def _pages(out: Path) -> Path:

@@ -68,7 +68,9 @@ def _parts(manifest: Manifest, cut_m: float) -> Iterator[tuple[Floats, str]]:
                 _prism(np.array(solid.outline), low, high),
                 "moving" if solid.joint else solid.kind,
             )
-    for pose in manifest.poses:
+    # Of the poses at one stance, one that opens something is shown.
+    ranked = sorted(manifest.poses, key=lambda pose: pose.purpose == "open")
+    for pose in {(pose.xy, pose.yaw): pose for pose in ranked}.values():
         yield _arrow(pose, floor_z), pose.purpose if pose.usable else "cut off"
 
 

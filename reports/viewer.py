@@ -73,7 +73,7 @@ def _window(model: Model, title: str, visible: bool = True) -> Iterator[Any]:
         options.light_on, options.mesh_show_back_face = False, True
         camera.set_front([0.12, -0.45, 1.0])
         camera.set_up([0.0, 0.0, 1.0])
-        camera.set_zoom(0.72)
+        camera.set_zoom(0.64)
         yield window
     finally:
         window.destroy_window()

@@ -26,7 +26,7 @@ def cost_matrix(manifest: Manifest, shapes: PlanShapes) -> Figure:
         rooms = np.nan_to_num(shapely.distance(spots[:, None], shapes.rooms), nan=1e9).argmin(
             axis=1
         )
-    order = np.argsort(rooms, kind="stable")
+    order = np.lexsort((np.array([pose.island for pose in manifest.poses]), rooms))
     costs = np.array(manifest.costs_m, float)[np.ix_(order, order)]
     figure = new_figure(7.6, 7)
     axes, size = figure.add_subplot(), len(order)

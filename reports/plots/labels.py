@@ -69,8 +69,11 @@ def _stacked(pieces: list[Piece]) -> Iterator[tuple[str, Piece]]:
 class _Placer:
     def __init__(self, shapes: PlanShapes, font_m: float) -> None:
         self.font_m, self.frame = font_m, np.array([shapes.bounds])
-        self.walls, self.floor = shapes.walls, shapes.floor
-        shapely.prepare([self.walls, self.floor])
+        self.walls, self.pieces = shapes.walls, shapes.pieces
+        rooms = zip(shapes.manifest.rooms, shapes.rooms, strict=True)
+        floor = shapely.union_all(shapes.rooms)
+        self.elsewhere = {room.name: floor - shape.buffer(0.05) for room, shape in rooms}
+        shapely.prepare([self.walls, *self.elsewhere.values()])
         self.taken, self.leaders = np.empty((0, 4)), shapely.MultiLineString()
         self.furniture = shapely.bounds([piece.shape for piece in shapes.pieces]).reshape(-1, 4)
         stances = np.array(list(shapes.stances)).reshape(-1, 3)[:, :2]
@@ -96,13 +99,13 @@ class _Placer:
         return None if best is None else Label(name, _xy(spots[best]), tuple(boxes[best]), True)
 
     def for_piece(self, text: str, piece: Piece) -> Label | None:
-        shape = piece.shape
+        shape = self._in_sight(piece)
         middle = shape.centroid if shape.contains(shape.centroid) else shape.point_on_surface()
         half, offsets = _half_size(text, self.font_m), _OFFSETS * self.font_m
         spots = np.tile(np.array(middle.coords[0]) + offsets, (2, 1))
         upright = np.arange(len(spots)) >= len(offsets)
         boxes = _boxes(spots, np.where(upright[:, None], half[::-1], half))
-        own = _covered(boxes, np.array([shape.bounds]))
+        own = _covered(boxes, np.array([piece.shape.bounds]))
         on_it = shapely.contains_xy(shape, spots)
         costs = (
             0.12 * np.hypot(*(spots - spots[0]).T) / self.font_m
@@ -111,16 +114,14 @@ class _Placer:
             + 5 * _covered(boxes, self.arrows).clip(0, 0.6)
             + 12 * _covered(boxes, self.crosses)
             + 1.2 * shapely.intersects(self.walls, shapely.box(*boxes.T))
-            + 1.5 * shapely.intersects(self.leaders, shapely.box(*boxes.T))
+            + 2.5 * shapely.intersects(self.leaders, shapely.box(*boxes.T))
             + upright * np.where(on_it, 0.3, 0.6)
         )
         # A name on the far side of a wall would seem to belong to the next room.
         lines = shapely.linestrings(np.stack([spots, np.broadcast_to(spots[0], spots.shape)], 1))
-        costs += (
-            2.5 * shapely.intersects(self.walls, lines) * shapely.contains_xy(self.floor, spots)
-        )
+        costs += 3 * shapely.intersects(self.elsewhere.get(piece.item.room or ""), lines)
         crossed = shapely.STRtree(shapely.box(*self.taken.T)).query(lines, "intersects")[0]
-        costs += 0.5 * np.bincount(crossed, minlength=len(costs)) * ~on_it
+        costs += 0.9 * np.bincount(crossed, minlength=len(costs)) * ~on_it
         best = self._take(boxes, costs)
         if best is None:
             return None
@@ -130,6 +131,14 @@ class _Placer:
             leader = _xy(start), _xy(end)
             self.leaders = shapely.MultiLineString([*self.leaders.geoms, leader])
         return Label(text, _xy(spots[best]), tuple(boxes[best]), False, bool(upright[best]), leader)
+
+    def _in_sight(self, piece: Piece) -> BaseGeometry:
+        """The largest part that nothing is drawn over, so that it is clear whose name it is."""
+        after = next(k for k, other in enumerate(self.pieces) if other is piece) + 1
+        over = [other.shape for other in self.pieces[after:] if other.shape.intersects(piece.shape)]
+        parts = shapely.get_parts(piece.shape - shapely.union_all(over)) if over else []
+        largest = max(parts, key=shapely.area, default=piece.shape)
+        return largest if largest.area > 0.2 * piece.shape.area else piece.shape
 
     def _take(self, boxes: Floats, costs: Floats) -> int | None:
         free = (_covered(boxes, self.taken) == 0) & (_covered(boxes, self.frame) > 0.999)

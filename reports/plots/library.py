@@ -61,8 +61,8 @@ def assets_by_type(inventory: Inventory) -> Figure:
         for name, row in totals.items()
     ]
     bars.sort(key=lambda bar: (not bar.values[0], -sum(bar.values), bar.name))
-    articulated, _, _ = total = sum(totals.values(), np.zeros(3, int))
-    title = f"{count(int(total.sum()), 'asset')} of {count(len(bars), 'type')}, {articulated:,} articulated"
+    assets, articulated = sum(each.assets for each in shown), sum(e.articulated for e in shown)
+    title = f"{count(assets, 'asset')} of {count(len(bars), 'type')}, {articulated:,} articulated"
     title += " (Objaverse aside)" * (len(shown) < len(inventory.types))
     series = {"Articulated": ORANGE, "Rigid": BLUE, "Unreadable": PALE}
     mixed = [bar.name for bar in bars if bar.note]
@@ -86,15 +86,12 @@ def joints_per_asset(inventory: Inventory) -> Figure:
 def stock_by_room(inventory: Inventory) -> Figure:
     bars = []
     for room in inventory.rooms:
-        # A place that closes is also listed among the places.
-        places = sum(number for name, number in room.places.items() if name not in room.closed)
-        closed = {name: n for name, n in room.closed.items() if name not in room.pick_up}
-        values = (
-            sum(room.pick_up.values()),
-            places,
-            sum(closed.values()),
-            sum(room.other.values()),
+        # The lists overlap. Here each asset counts once, and a box is a thing to pick up.
+        places, closed = (
+            sum(number for name, number in kind.items() if name not in room.pick_up)
+            for kind in (room.places, room.closed)
         )
+        values = (sum(room.pick_up.values()), places - closed, closed, sum(room.other.values()))
         bars.append(Bar(room.room, values, f"{room.assets:,} in {count(room.types, 'type')}"))
     series = {"To pick up": BLUE, "Open places": SKY, "Places that close": ORANGE, "Other": PALE}
     return stacked_bars("Stock by kind of room", "Assets", series, bars)
@@ -124,7 +121,7 @@ def state_table(inventory: Inventory) -> Figure:
     axes.set_xticks(range(len(columns)), names)
     axes.set_yticks(range(len(states)), [short(state, 24) for state in states])
     axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(states) - 0.5, -0.5))
-    axes.set_xlabel("Number of types. One whose assets differ counts under each carrier.")
+    axes.set_xlabel("Types. One can have several carriers, or carry a state that THOR lacks.")
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
     axes.set_title("States: THOR, against what carries them in the port")

@@ -103,9 +103,10 @@ class PlanShapes:
 
     @cached_property
     def stances(self) -> dict[tuple[float, float, float], list[int]]:
-        """The indices of the poses at each (x, y, yaw)."""
+        """The indices of the poses at each (x, y, yaw), with those that open something first."""
         stances = defaultdict(list)
-        for index, pose in enumerate(self.manifest.poses):
+        ranked = sorted(enumerate(self.manifest.poses), key=lambda pair: pair[1].purpose != "open")
+        for index, pose in ranked:
             stances[pose.x, pose.y, pose.yaw].append(index)
         return dict(stances)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from textwrap import fill
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -20,7 +21,7 @@ def calibration_charts(calibration: Calibration) -> Iterator[Chart]:
         caption = "The base on open floor: 5 m, with a right angle at each end."
         yield Chart("calibration_speed", caption, partial(speed_over_time, calibration))
     if calibration.drives.samples:
-        caption = "Drives in physics. The fit also counts turns, so it is no straight line."
+        caption = "Drives in physics. The fit counts more than distance, so it is no straight line."
         yield Chart("calibration_fit", caption, partial(time_against_distance, calibration))
     if calibration.grades:
         caption = "How long sampled episodes take, against each grade's window."
@@ -43,7 +44,7 @@ def speed_over_time(calibration: Calibration) -> Figure:
         axes.legend(loc="upper right", borderaxespad=0)
     lower.set_xlabel("Time (s)")
     upper.set_title(short(f"Speed over time, at the {base.pace} pace", 70))
-    figure.supxlabel(short(base.label, 120), size=8, color=GREY)
+    figure.supxlabel(fill(short(base.label, 300), 115), size=8, color=GREY)
     return figure
 
 
@@ -55,7 +56,11 @@ def time_against_distance(calibration: Calibration) -> Figure:
     figure = new_figure(7.5, 4.2)
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
     left.vlines(*rows.T, color=GREY, linewidth=0.5)
-    left.plot(rows[:, 0], rows[:, 2], "_", color=INK, label="The fit, for that route")
+    left.plot(rows[:, 0], rows[:, 2], "_", ms=10, color=INK, label="The fit, for that route")
+    if np.ptp(rows[:, 0]) > 0:
+        slope, offset = np.polyfit(rows[:, 0], rows[:, 1], 1)
+        trend = f"Trend: {offset:.1f} s + {slope:.2f} s/m"
+        left.axline((0, offset), slope=slope, color=GREY, ls="--", lw=0.8, label=trend)
     for chosen, name, symbol, colour in (
         (~held_out, "Fitted on", "o", BLUE),
         (held_out, "Held out", "^", ORANGE),
@@ -69,7 +74,7 @@ def time_against_distance(calibration: Calibration) -> Figure:
     right.set(xlabel="Time by the fit (s)", xlim=(0, top))
     error = f"Held-out error: {model.held_out_error:.1%}" if model.held_out else "None held out"
     right.set_title(error)
-    figure.legend(loc="outside lower center", ncols=3)
+    figure.legend(loc="outside lower center", ncols=4)
     return figure
 
 
@@ -88,7 +93,7 @@ def episode_durations(calibration: Calibration) -> Figure:
             # Spread over the row's height by the golden ratio, so that reruns look the same.
             heights = row + 0.45 * (np.arange(len(minutes)) * 0.618 % 1 - 0.5)
             colour = SERIES[row % len(SERIES)]
-            axes.plot(minutes, heights, ".", ms=3.5, alpha=0.6, mew=0, color=colour)
+            axes.plot(minutes, heights, ".", ms=6, alpha=0.6, mew=0, color=colour)
             axes.vlines(outlook.duration_s.median / 60, row - 0.32, row + 0.32, color=INK, zorder=3)
             note = f"{outlook.share_inside:.0%}\ninside"
             axes.text(1, row, note, transform=axes.get_yaxis_transform(), ha="right", va="center")
@@ -98,8 +103,10 @@ def episode_durations(calibration: Calibration) -> Figure:
         axes.set(xlim=(0, longest * 1.25), xlabel="Episode duration (min)")
         axes.set_title(f"{grade.grade}: {low:g} to {high:g} min, {grade.episodes:,} episodes")
         axes.tick_params(axis="y", length=0)
-    panels[0].set_yticks(range(len(names)), [short(name, 36) for name in names])
-    panels[0].set(ylim=(max(len(names), 1) - 0.5, -0.5), ylabel="Times per verb")
+    panels[0].set_yticks(
+        range(len(names)), [fill(short(name, 110), 30) for name in names], size=8.5
+    )
+    panels[0].set(ylim=(max(len(names), 1) - 0.5, -0.5))
     handles = [Patch(color=_WINDOW, label="The grade's window"), marker("Median", "|", INK, 10)]
     figure.legend(handles=handles, loc="outside lower center", ncols=2)
     return figure

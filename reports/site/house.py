@@ -84,7 +84,7 @@ def _cards(
             "joints": [
                 {
                     "id": joint.id,
-                    "text": f"{joint.role}, {joint.kind}, {joint.closed:g} to {joint.open:g} "
+                    "text": f"{joint.role}, {joint.kind}, {joint.closed:.3g} to {joint.open:.3g} "
                     + ("rad" if joint.kind == "hinge" else "m"),
                     "problems": reasons[joint.id]
                     + ["Does not open far enough"] * (not joint.usable),

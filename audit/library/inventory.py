@@ -15,6 +15,7 @@ from audit.library.states import StateTable
 from audit.library.stock import count_types, objaverse_groups, room_stock
 from audit.library.walk import USER_INDEX, AssetFile, read_type_table, type_from_folder, walk_assets
 from audit.scene.identity import camel_case
+from audit.scene.trees import fetched_tree
 from audit.scene.vocabulary import TYPE_OF_WORD
 from navmesh import AuditError
 from reports.files import read_json
@@ -41,6 +42,8 @@ def take_inventory(
             f"No assets in {folder or 'the trees on disk'}{' outside --exclude' * bool(exclude)}. "
             f"An asset is <id>/<id>.xml at any depth, or an entry of {USER_INDEX}."
         )
+    if Library("thor", fetched_tree().absolute() / "objects" / "thor") in list(listed)[:1]:
+        notes.append("`audit fetch` brings all of THOR's assets only with --whole-library.")
     assets, states = list[Asset](), StateTable()
     for library, files in listed.items():
         table = read_type_table(type_table_folder(library.root))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from audit.library.facts import Facts, JointFacts
 from audit.library.index import count_joints
+from audit.library.references import missing_files
 from audit.library.walk import VARIANTS
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.bodies import PLANE, Bodies, Geom, read_bodies
@@ -30,7 +31,7 @@ def read_asset(path: str, paths: AssetPaths, deep: bool) -> Facts:
         _count_parts(bodies, facts)
         facts.faults += _variant_faults(path, paths, len(facts.joints or ()))
         geoms = [geom for root in bodies.roots for geom in root.geoms if geom.kind != PLANE]
-        if missing := _missing_files(bodies.documents, paths):
+        if missing := sorted(missing_files(bodies.documents, paths).values()):
             message = f"It lacks {count(len(missing), 'file')}: {', '.join(missing[:3])}"
             facts.faults.append(Fault("missing-file", message + ", ..." * (len(missing) > 3)))
         shapes = Shapes(paths)
@@ -96,19 +97,6 @@ def _variant_faults(path: str, paths: AssetPaths, own: int) -> Iterator[Fault]:
     if len(set(joints.values())) > 1:
         counts = ", ".join(f"{name} has {number}" for name, number in joints.items())
         yield Fault("variants-differ", f"Its files differ in joints: {counts}.")
-
-
-def _missing_files(documents: list[Document], paths: AssetPaths) -> list[str]:
-    missing = set()
-    for document in documents:
-        meshes, textures = (document.files(name, paths) for name in ("meshdir", "texturedir"))
-        for element in document.root.iterfind("asset/*"):
-            find = textures if element.tag == "texture" else meshes
-            # A cube texture has `fileup`, `fileleft` and so on. A model has been read already.
-            for key, file in element.items() if element.tag != "model" else ():
-                if key.startswith("file") and file and not paths.note(find(element, key)):
-                    missing.add(file)
-    return sorted(missing)
 
 
 def _measure(geoms: list[Geom], shapes: Shapes, facts: Facts, lacks_files: bool) -> None:

@@ -1,0 +1,1 @@
+"""Downloads MolmoSpaces houses and their objects into a tree of our own."""

@@ -1,81 +1,23 @@
 """Every root body of a scene, with its geoms, joints and sites where MuJoCo puts them."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
 
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import Document, read_document
-from audit.scene.primitives import BOX
-from audit.scene.skeleton import MeshAsset, Skeleton
+from audit.scene.primitives import BOX, CAPSULE, CYLINDER, ELLIPSOID
+from audit.scene.roots import HEIGHT_FIELD, MESH, PLANE, SDF, Chunk, Geom, RawJoint, Root, Site
+from audit.scene.skeleton import Skeleton
 from navmesh import AuditError
 from navmesh.packed import Floats
 
-PLANE, HEIGHT_FIELD, MESH, SDF = 0, 1, 7, 8
+__all__ = ["PLANE", "Bodies", "Geom", "read_bodies"]
+
 _FREE, _BALL, _SLIDE = 0, 1, 2
-
-
-class Geom(NamedTuple):
-    """One primitive, or several meshes in one frame. `joint` is the innermost that moves it."""
-
-    name: str
-    kind: int
-    collides: bool
-    size: list[float]
-    position: Floats
-    rotation: Floats
-    meshes: list[MeshAsset]
-    body: str
-    joint: "RawJoint | None"
-
-
-class Site(NamedTuple):
-    name: str
-    position: Floats
-    rotation: Floats
-    half: Floats
-    joint: "RawJoint | None"
-
-
-@dataclass(eq=False)
-class RawJoint:
-    """`limits` is None if it has none. `axes` are those of its body, as columns."""
-
-    name: str
-    kind: Literal["hinge", "slide"]
-    limits: tuple[float, float] | None
-    value: float
-    body: str
-    parent: "RawJoint | None"
-    axes: Floats
-    chunk: "Chunk"
-    address: int
-    body_id: int
-
-
-@dataclass(eq=False)
-class Root:
-    """A child of the world body. Each of the world's own geoms counts as one, with `is_body` false."""
-
-    name: str
-    position: Floats
-    quaternion: Floats
-    rotation: Floats
-    is_body: bool = True
-    movable: bool = False
-    bodies: list[str] = field(default_factory=list)
-    geoms: list[Geom] = field(default_factory=list)
-    joints: list[RawJoint] = field(default_factory=list)
-    ball_joints: list[str] = field(default_factory=list)
-    joint_names: list[str] = field(default_factory=list)
-    sites: list[Site] = field(default_factory=list)
-
-
-class Chunk(NamedTuple):
-    model: mujoco.MjModel
-    data: mujoco.MjData
 
 
 class Bodies(NamedTuple):
@@ -96,7 +38,9 @@ def read_bodies(
         models = skeleton.compile(document)
     roots, world_sites, unnamed = list[Root](), list[str](), _Unnamed()
     for model in models:
-        roots += _roots(model, skeleton, joint_values or {}, unnamed, world_sites)
+        reader = _ChunkReader(model, skeleton, unnamed)
+        roots += reader.roots(joint_values or {})
+        world_sites += reader.world_sites
     for kind, names in (
         ("body", [body for root in roots for body in root.bodies]),
         ("joint", [joint.name for root in roots for joint in root.joints]),
@@ -127,132 +71,126 @@ def _names(model: mujoco.MjModel, addresses: np.ndarray) -> list[str]:
     return [text[start : text.index(0, start)].decode() for start in addresses.tolist()]
 
 
-def _roots(
-    model: mujoco.MjModel,
-    skeleton: Skeleton,
-    joint_values: dict[str, float],
-    unnamed: _Unnamed,
-    world_sites: list[str],
-) -> list[Root]:
-    chunk = Chunk(model, data := mujoco.MjData(model))
-    body_names = [
-        "world",
-        *(n or unnamed.name("body") for n in _names(model, model.name_bodyadr)[1:]),
-    ]
-    joint_names = _names(model, model.name_jntadr)
-    kinds, addresses = model.jnt_type.tolist(), model.jnt_qposadr.tolist()
-    for joint, kind in enumerate(kinds):
-        if kind != _FREE:
-            joint_names[joint] = joint_names[joint] or unnamed.name("joint")
-            if joint_names[joint] in joint_values:
-                data.qpos[addresses[joint]] = joint_values[joint_names[joint]]
-    mujoco.mj_kinematics(model, data)
-    positions, quaternions, rotations = (
-        data.xpos.copy(),
-        data.xquat.copy(),
-        data.xmat.reshape(-1, 3, 3).copy(),
-    )
-    root_of: dict[int, Root] = {}
-    moved_by: dict[int, RawJoint | None] = {0: None}
-    first_joints, joint_counts = model.body_jntadr.tolist(), model.body_jntnum.tolist()
-    for body, parent in list(enumerate(model.body_parentid.tolist()))[1:]:
-        name = body_names[body]
-        root = root_of[body] = root_of.get(parent) or Root(
-            name, positions[body], quaternions[body], rotations[body]
-        )
-        root.bodies.append(name)
-        moved_by[body] = moved_by[parent]
-        for joint in range(first_joints[body], first_joints[body] + joint_counts[body]):
-            root.joint_names.append(joint_names[joint])
-            if kinds[joint] == _FREE:
-                root.movable = True
-            elif kinds[joint] == _BALL:
-                root.ball_joints.append(joint_names[joint])
+class _ChunkReader:
+    """Arrays are turned into lists first, as indexing MuJoCo's one by one is slow."""
+
+    def __init__(self, model: mujoco.MjModel, skeleton: Skeleton, unnamed: _Unnamed) -> None:
+        self._chunk = Chunk(model, mujoco.MjData(model))
+        self._skeleton, self._unnamed = skeleton, unnamed
+        self._bodies = [name or unnamed.name("body") for name in _names(model, model.name_bodyadr)]
+        self._joints = [
+            name if name or kind == _FREE else unnamed.name("joint")
+            for name, kind in zip(
+                _names(model, model.name_jntadr), model.jnt_type.tolist(), strict=True
+            )
+        ]
+        self._root_of: dict[int, Root] = {}
+        self._moved_by: dict[int, RawJoint | None] = {0: None}
+        self.world_sites: list[str] = []
+
+    def roots(self, joint_values: dict[str, float]) -> list[Root]:
+        model, data = self._chunk
+        for joint, name in enumerate(self._joints):
+            if name in joint_values:
+                data.qpos[model.jnt_qposadr[joint]] = joint_values[name]
+        mujoco.mj_kinematics(model, data)
+        self._read_tree()
+        self._read_sites()
+        roots = list(dict.fromkeys(self._root_of.values()))
+        for body, geom in self._geoms():
+            if body:
+                self._root_of[body].geoms.append(geom)
             else:
-                moved_by[body] = raw = RawJoint(
-                    joint_names[joint],
-                    "slide" if kinds[joint] == _SLIDE else "hinge",
-                    tuple(model.jnt_range[joint].tolist()) if model.jnt_limited[joint] else None,
-                    float(data.qpos[addresses[joint]]),
-                    name,
-                    moved_by[body],
-                    rotations[body],
-                    chunk,
-                    addresses[joint],
-                    body,
-                )
-                root.joints.append(raw)
-    roots = list(dict.fromkeys(root_of.values()))
-    for body, geom in _geoms(chunk, skeleton, body_names, moved_by):
-        if body:
-            root_of[body].geoms.append(geom)
-        else:
-            name = geom.name or unnamed.name("geom")
-            roots.append(
-                Root(name, geom.position, np.array([1.0, 0, 0, 0]), np.eye(3), False, geoms=[geom])
+                name, unturned = geom.name or self._unnamed.name("geom"), np.array([1.0, 0, 0, 0])
+                roots.append(Root(name, geom.position, unturned, np.eye(3), False, geoms=[geom]))
+        return roots
+
+    def _read_tree(self) -> None:
+        model, data = self._chunk
+        positions, quaternions = data.xpos.copy(), data.xquat.copy()
+        rotations, kinds = data.xmat.reshape(-1, 3, 3).copy(), model.jnt_type.tolist()
+        first_joints, joint_counts = model.body_jntadr.tolist(), model.body_jntnum.tolist()
+        for body, parent in enumerate(model.body_parentid[1:].tolist(), 1):
+            name = self._bodies[body]
+            root = self._root_of[body] = self._root_of.get(parent) or Root(
+                name, positions[body], quaternions[body], rotations[body]
             )
-    for site, (name, body) in enumerate(
-        zip(_names(model, model.name_siteadr), model.site_bodyid.tolist(), strict=True)
-    ):
-        if not body:
-            world_sites.append(name)
-            continue
-        size, kind = model.site_size[site], model.site_type[site]
-        # Of a round site, only the box inside it is sure to be free.
-        half = (
-            size.copy()
-            if kind == BOX
-            else np.array(
-                [size[0] * 0.577, size[0] * 0.577, size[1 if kind in (3, 5) else 0] * 0.577]
-            )
+            root.bodies.append(name)
+            self._moved_by[body] = self._moved_by[parent]
+            for joint in range(first_joints[body], first_joints[body] + joint_counts[body]):
+                root.joint_names.append(self._joints[joint])
+                if kinds[joint] == _FREE:
+                    root.movable = True
+                elif kinds[joint] == _BALL:
+                    root.ball_joints.append(self._joints[joint])
+                else:
+                    root.joints.append(self._joint(joint, kinds[joint], body, rotations[body]))
+                    self._moved_by[body] = root.joints[-1]
+
+    def _joint(self, joint: int, kind: int, body: int, axes: Floats) -> RawJoint:
+        model, data = self._chunk
+        address = int(model.jnt_qposadr[joint])
+        return RawJoint(
+            name=self._joints[joint],
+            kind="slide" if kind == _SLIDE else "hinge",
+            limits=tuple(model.jnt_range[joint].tolist()) if model.jnt_limited[joint] else None,
+            value=float(data.qpos[address]),
+            body=self._bodies[body],
+            parent=self._moved_by[body],
+            axes=axes,
+            chunk=self._chunk,
+            address=address,
+            body_id=body,
         )
-        place = data.site_xpos[site].copy(), data.site_xmat[site].reshape(3, 3).copy()
-        root_of[body].sites.append(Site(name, *place, half, moved_by[body]))
-    return roots
+
+    def _read_sites(self) -> None:
+        model, data = self._chunk
+        names = _names(model, model.name_siteadr)
+        for site, body in enumerate(model.site_bodyid.tolist()):
+            if not body:
+                self.world_sites.append(names[site])
+                continue
+            half = _box_inside(int(model.site_type[site]), model.site_size[site])
+            place = data.site_xpos[site].copy(), data.site_xmat[site].reshape(3, 3).copy()
+            self._root_of[body].sites.append(Site(names[site], *place, half, self._moved_by[body]))
+
+    def _geoms(self) -> Iterator[tuple[int, Geom]]:
+        (model, _), skeleton = self._chunk, self._skeleton
+        positions, rotations = _geom_frames(self._chunk)
+        colliding = ((model.geom_contype | model.geom_conaffinity) != 0).tolist()
+        numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
+        kinds = model.geom_type.tolist()
+        for k, body in enumerate(model.geom_bodyid.tolist()):
+            group, kind, owner = skeleton.groups[numbers[k]], kinds[k], self._bodies[body]
+            if colliding[k] and kind in (HEIGHT_FIELD, SDF):
+                what = "a height field" if kind == HEIGHT_FIELD else "a signed distance field"
+                raise AuditError(
+                    f"{skeleton.documents[0].path}: geom '{group.name}' of body '{owner}' is "
+                    f"{what}, a kind of collider that cannot be modelled."
+                )
+            meshes = group.meshes if kind == MESH else []
+            if kind == MESH and not meshes:  # A default names its mesh.
+                probe = model.mesh(model.geom_dataid[k]).name
+                meshes = [skeleton.named_probes[int(probe.rpartition("#")[2])]]
+            shape = kind, colliding[k], sizes[k], positions[k], rotations[k], meshes
+            yield body, Geom(group.name, *shape, owner, self._moved_by[body])
 
 
-def _geoms(
-    chunk: Chunk, skeleton: Skeleton, body_names: list[str], moved_by: dict[int, RawJoint | None]
-) -> list[tuple[int, Geom]]:
+def _geom_frames(chunk: Chunk) -> tuple[Floats, Floats]:
+    """Undoes MuJoCo's move of a mesh geom to its mesh's centre of mass. All probes share one."""
     model, data = chunk
     positions, rotations = data.geom_xpos.copy(), data.geom_xmat.reshape(-1, 3, 3).copy()
-    # MuJoCo moves a mesh geom's frame to its mesh's centre of mass. All probes share one.
     is_mesh, shift = model.geom_type == MESH, np.empty(9)
     mujoco.mju_quat2Mat(shift, model.mesh_quat[0])
     rotations[is_mesh] = rotations[is_mesh] @ shift.reshape(3, 3).T
     positions[is_mesh] -= rotations[is_mesh] @ model.mesh_pos[0]
-    colliding = ((model.geom_contype | model.geom_conaffinity) != 0).tolist()
-    numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
-    geoms = []
-    for k, (kind, body) in enumerate(
-        zip(model.geom_type.tolist(), model.geom_bodyid.tolist(), strict=True)
-    ):
-        group = skeleton.groups[numbers[k]]
-        if colliding[k] and kind in (HEIGHT_FIELD, SDF):
-            what = "a height field" if kind == HEIGHT_FIELD else "a signed distance field"
-            raise AuditError(
-                f"{skeleton.documents[0].path}: geom '{group.name}' of body '{body_names[body]}' is "
-                f"{what}, a kind of collider that cannot be modelled."
-            )
-        meshes = group.meshes if kind == MESH else []
-        if kind == MESH and not meshes:
-            meshes = [
-                skeleton.named_probes[int(model.mesh(model.geom_dataid[k]).name.rpartition("#")[2])]
-            ]
-        place = positions[k], rotations[k]
-        geoms.append(
-            (
-                body,
-                Geom(
-                    group.name,
-                    kind,
-                    colliding[k],
-                    sizes[k],
-                    *place,
-                    meshes,
-                    body_names[body],
-                    moved_by[body],
-                ),
-            )
-        )
-    return geoms
+    return positions, rotations
+
+
+def _box_inside(kind: int, size: Floats) -> Floats:
+    """Half its sides. Of a round site, only the box inside it is sure to be free."""
+    if kind == BOX:
+        return size.copy()
+    if kind in (CAPSULE, CYLINDER):
+        return np.array([size[0] / math.sqrt(2), size[0] / math.sqrt(2), size[1]])
+    return (size if kind == ELLIPSOID else np.full(3, size[0])) / math.sqrt(3)

@@ -67,7 +67,7 @@ class FileCache(Generic[T]):
         return database
 
     def _load(self, paths: list[str]) -> dict[str, tuple[int, bytes]]:
-        rows = {}
+        rows: dict[str, tuple[int, bytes]] = {}
         try:
             with closing(self._connect()) as database:
                 for start in range(0, len(paths), _ROWS_PER_QUERY):

@@ -1,4 +1,4 @@
-"""The floor and its rooms: from room meshes, else the floor fixture, else what the walls enclose."""
+"""The floor and its rooms: room meshes, else the floor fixture, else what the walls enclose."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,20 +8,25 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from audit.scene.bodies import MESH, PLANE, Geom, Root
+from audit.scene.floor_level import FLAT_M, floor_level, is_floor_plane
 from audit.scene.identity import ROOM_BODY, camel_case
+from audit.scene.roots import MESH, PLANE, Geom, Root
 from audit.scene.shapes import Shapes
-from audit.scene.sidecars import Plan
+from audit.scene.sidecars import Plan, PlanRoom
 from audit.scene.vocabulary import ITHOR_ROOMS
 from navmesh import AuditError
-from navmesh.packed import Flags, Packed
+from navmesh.packed import Flags, Floats, Packed
 from navmesh.slicing import slice_solids
 
 MAX_FLOOR_SPAN_M = 500.0
 MAX_FLOOR_M2 = 20_000.0
 # Room meshes that should meet can be this far apart, and so can walls, at a doorway with no lintel.
 _SEAM_M, _DOORWAY_M = 0.002, 2.0
-_FLAT_M = 0.15
+# Walls are looked for up to the top of a door.
+_WALL_TOP_M = 2.2
+# With nothing to say where the floor ends, it runs this far past the colliders.
+_MARGIN_M = 2.0
+_LEAST_FLOOR_M2 = 1.0
 
 FloorSource = Literal["room meshes", "floor fixture", "walls", "plane", "unknown"]
 
@@ -44,10 +49,6 @@ class Floor:
     unshaped: list[str] = field(default_factory=list)
 
 
-def is_floor_plane(geom: Geom) -> bool:
-    return geom.kind == PLANE and geom.rotation[2, 2] > 0.9999
-
-
 @dataclass
 class FloorFinder:
     """`fixed` marks the solids that cannot move, and `walls` those of them that are structure."""
@@ -64,7 +65,7 @@ class FloorFinder:
             root for root in self.roots if root.is_body and ROOM_BODY.fullmatch(root.name)
         ]
         planes = [g for root in self.roots for g in root.geoms if g.collides and is_floor_plane(g)]
-        z = self._height(planes, room_bodies)
+        z = floor_level(planes, self.fixtures + room_bodies, self.shapes, self.solids, self.fixed)
         rooms, unshaped = self._rooms(room_bodies, plan, z)
         source: FloorSource = "room meshes"
         region = shapely.union_all([room.polygon for room in rooms])
@@ -73,50 +74,8 @@ class FloorFinder:
             region = shapely.union_all([region, rest])
         region = _closed(region, _SEAM_M)
         region = shapely.simplify(shapely.set_precision(region, 1e-4), 1e-4)
-        left, bottom, right, top = region.bounds
-        if region.area > MAX_FLOOR_M2 or max(right - left, top - bottom) > MAX_FLOOR_SPAN_M:
-            raise AuditError(
-                f"The floor of {house} is {right - left:,.0f} by {top - bottom:,.0f} m, past the limit of "
-                f"{MAX_FLOOR_M2:,.0f} m² and {MAX_FLOOR_SPAN_M:.0f} m across. Is the scene in metres?"
-            )
-        if region.is_empty:
-            raise AuditError(
-                f"{house} has no floor: no room meshes, floor, walls or other colliders."
-            )
-        if not rooms:
-            number = re.fullmatch(r"FloorPlan(\d+).*", house)
-            kind = ITHOR_ROOMS.get(int(number[1]) // 100) if number else None
-            parts = sorted(shapely.get_parts(region), key=lambda part: -part.area)
-            rooms = [RoomShape(None, None, kind, shapely.Polygon(part.exterior)) for part in parts]
-        return Floor(z, region, source, rooms, unshaped)
-
-    def _height(self, planes: list[Geom], room_bodies: list[Root]) -> float:
-        """The top of what the robot stands on: the plane, or a floor collider that lies over it."""
-        heights = [float(plane.position[2]) for plane in planes]
-        floors = [
-            geom
-            for root in self.fixtures + room_bodies
-            for geom in root.geoms
-            if geom.kind != PLANE
-        ]
-        boxes = self.shapes.solids([geom for geom in floors if geom.collides])[0].boxes
-        if not heights and not len(boxes):
-            boxes = self.shapes.solids(floors)[0].boxes
-        if not len(boxes):  # With no name to go by, a floor is a broad slab under everything else.
-            boxes = self.solids.boxes[self.fixed]
-            spans = boxes[:, 3:5] - boxes[:, :2]
-            under = boxes[:, 5] <= np.sort(self.solids.boxes[:, 2])[1:].max(initial=-np.inf) + 0.01
-            whole = (
-                np.ptp(self.solids.boxes[:, [0, 1, 3, 4]].reshape(-1, 2), axis=0)
-                if len(boxes)
-                else 0
-            )
-            slab = under & (spans >= 0.8 * whole).all(axis=1) & (boxes[:, 5] - boxes[:, 2] < 0.5)
-            boxes = boxes[slab & (boxes[:, 5] < self.solids.boxes[:, 2].min(initial=0) + 0.55)]
-        if len(boxes):
-            heights.append(float(boxes[(boxes[:, 3:5] - boxes[:, :2]).prod(axis=1).argmax(), 5]))
-        lowest = float(self.solids.boxes[:, 2].min()) if self.solids.size else 0.0
-        return round(max(heights, default=lowest), 4) + 0.0
+        _check_size(region, house)
+        return Floor(z, region, source, rooms or _whole_rooms(region, house), unshaped)
 
     def _rooms(
         self, bodies: list[Root], plan: Plan | None, z: float
@@ -128,21 +87,11 @@ class FloorFinder:
             entry, region = planned.get(number), self._ground(root.geoms, z)
             if region.is_empty:
                 unshaped.append(root.name)
-                corners = (
-                    [(p.get("x", 0.0), p.get("z", 0.0)) for p in entry.floor_polygon]
-                    if entry
-                    else []
-                )
-                region = shapely.Polygon(corners).buffer(0) if len(corners) > 2 else region
+                region = _planned_floor(entry)
             kind = camel_case(entry.room_type or "") if entry else ""
-            parts = sorted(shapely.get_parts(region), key=lambda part: -part.area)
-            rooms += [
-                RoomShape(
-                    root.name if k == 0 else f"{root.name} ({k + 1})", number, kind or None, part
-                )
-                for k, part in enumerate(parts)
-                if not part.is_empty
-            ]
+            for k, part in enumerate(_largest_first(region), 1):
+                body = root.name if k == 1 else f"{root.name} ({k})"
+                rooms.append(RoomShape(body, number, kind or None, part))
         return rooms, unshaped
 
     def _ground(self, geoms: list[Geom], z: float) -> BaseGeometry:
@@ -150,13 +99,14 @@ class FloorFinder:
         pieces = []
         for geom in geoms:
             faces = [self.shapes.triangles(geom, asset) for asset in geom.meshes]
-            if geom.kind == MESH and not geom.collides and all(f is not None for f in faces):
-                triangles = np.concatenate(faces)  # type: ignore[arg-type]
-                low = triangles[triangles[:, :, 2].max(axis=1) < z + _FLAT_M]
+            known = [each for each in faces if each is not None]
+            if geom.kind == MESH and not geom.collides and len(known) == len(faces):
+                triangles: Floats = np.concatenate(known)
+                low = triangles[triangles[:, :, 2].max(axis=1) < z + FLAT_M]
                 pieces += list(shapely.polygons(np.unique(low[:, :, :2].round(5), axis=0)))
             elif geom.kind != PLANE:
                 solids = self.shapes.solids([geom])[0]
-                pieces += list(solids.hulls()[solids.boxes[:, 5] < z + _FLAT_M])
+                pieces += list(solids.hulls()[solids.boxes[:, 5] < z + FLAT_M])
         solid = np.array(pieces, object)[shapely.area(pieces) > 1e-8] if pieces else []
         return shapely.simplify(_closed(shapely.union_all(solid), _SEAM_M), 1e-4)
 
@@ -172,41 +122,64 @@ class FloorFinder:
             return _polygons(fixture & enclosed) if inside else fixture, "floor fixture"
         if not enclosed.is_empty:
             return enclosed, "walls"
-        slabs = (
-            self.solids.hulls()[np.abs(self.solids.boxes[:, 5] - z) < 1e-3]
-            if self.solids.size
-            else []
-        )
-        if len(slabs) and shapely.area(slabs).max() > 1:
-            return shapely.union_all(slabs), "floor fixture"
+        slabs = self.solids.take(np.flatnonzero(np.abs(self.solids.boxes[:, 5] - z) < 1e-3))
+        if slabs.size and shapely.area(slabs.hulls()).max() > _LEAST_FLOOR_M2:
+            return shapely.union_all(slabs.hulls()), "floor fixture"
         for plane in planes:
             if min(plane.size[:2]) > 0:
                 corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * plane.size[:2]
-                return shapely.Polygon(
-                    corners @ plane.rotation[:2, :2].T + plane.position[:2]
-                ), "plane"
+                placed = corners @ plane.rotation[:2, :2].T + plane.position[:2]
+                return shapely.Polygon(placed), "plane"
         if not self.solids.size:
             return shapely.Polygon(), "unknown"
-        boxes = self.solids.boxes
-        return shapely.box(
-            *(boxes[:, :2].min(axis=0) - 2), *(boxes[:, 3:5].max(axis=0) + 2)
-        ), "unknown"
+        low, high = self.solids.boxes[:, :2].min(axis=0), self.solids.boxes[:, 3:5].max(axis=0)
+        return shapely.box(*(low - _MARGIN_M), *(high + _MARGIN_M)), "unknown"
 
     def _enclosed(self, z: float) -> BaseGeometry:
-        """Walls, with the space that they surround. Failing named walls, any fixed solids will do."""
+        """Walls, with the space that they surround. Failing named walls, any fixed solids do."""
         for chosen in (self.walls, self.fixed):
-            outlines = slice_solids(self.solids.take(np.flatnonzero(chosen)), z + _FLAT_M, z + 2.2)[
-                0
-            ]
+            solids = self.solids.take(np.flatnonzero(chosen))
+            outlines, _ = slice_solids(solids, z + FLAT_M, z + _WALL_TOP_M)
             walls = shapely.union_all(shapely.buffer(outlines.hulls(), _SEAM_M, join_style="mitre"))
-            # Widest first, so that a sealed closet is not taken for a house whose front door is open.
+            # Widest first, or a sealed closet would be taken for a house whose front door is open.
             for gap in (_DOORWAY_M / 2, _DOORWAY_M / 4, _SEAM_M):
                 grown = shapely.get_parts(walls.buffer(gap, join_style="mitre"))
                 hollow = [shapely.Polygon(part.exterior) for part in grown if len(part.interiors)]
                 region = shapely.union_all(hollow).buffer(-gap - _SEAM_M, join_style="mitre")
-                if region.difference(walls).area > 1:
+                if region.difference(walls).area > _LEAST_FLOOR_M2:
                     return _polygons(region)
         return shapely.Polygon()
+
+
+def _check_size(region: BaseGeometry, house: str) -> None:
+    if region.is_empty:
+        raise AuditError(f"{house} has no floor: no room meshes, floor, walls or other colliders.")
+    left, bottom, right, top = region.bounds
+    if region.area > MAX_FLOOR_M2 or max(right - left, top - bottom) > MAX_FLOOR_SPAN_M:
+        raise AuditError(
+            f"The floor of {house} is {right - left:,.0f} by {top - bottom:,.0f} m, past the limit "
+            f"of {MAX_FLOOR_M2:,.0f} m² and {MAX_FLOOR_SPAN_M:.0f} m across. "
+            "Is the scene in metres?"
+        )
+
+
+def _whole_rooms(region: BaseGeometry, house: str) -> list[RoomShape]:
+    """With no room bodies, each piece of floor is a room. An iTHOR scene's number is its type."""
+    number = re.fullmatch(r"FloorPlan(\d+).*", house)
+    kind = ITHOR_ROOMS.get(int(number[1]) // 100) if number else None
+    outlines = (shapely.Polygon(part.exterior) for part in _largest_first(region))
+    return [RoomShape(None, None, kind, outline) for outline in outlines]
+
+
+def _planned_floor(room: PlanRoom | None) -> BaseGeometry:
+    """The house JSON's axes are Unity's."""
+    corners = [(p.get("x", 0.0), p.get("z", 0.0)) for p in room.floor_polygon] if room else []
+    return shapely.Polygon(corners if len(corners) > 2 else None).buffer(0)
+
+
+def _largest_first(region: BaseGeometry) -> list[shapely.Polygon]:
+    parts = (part for part in shapely.get_parts(region) if not part.is_empty)
+    return sorted(parts, key=lambda part: -part.area)
 
 
 def _closed(region: BaseGeometry, seam: float) -> BaseGeometry:

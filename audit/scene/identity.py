@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from audit.scene.sidecars import Entry
-from audit.scene.vocabulary import TYPE_OF_WORD
+from audit.scene.vocabulary import PART_WORDS, TYPE_OF_WORD
 
 Source = Literal["thor", "objaverse", "custom", "unknown"]
+TypeSource = Literal["metadata", "library", "name", "unknown"]
 
 # <lemma>_<hash or uid>_<count>_0_<room>
 _RELEASED = re.compile(r"(?P<lemma>.*)_(?P<hash>[0-9a-f]{32})_(?P<count>\d+)_\d+_(?P<room>\d+)")
@@ -22,14 +23,14 @@ ROOM_BODY = re.compile(r"room[_|](\d+)", re.IGNORECASE)
 
 
 class Identity(NamedTuple):
-    """`stem` and `count` make its instance id. `room` is the room number in its name."""
+    """`stem` and `number` make its instance id. `room` is the room number in its name."""
 
     type: str
-    type_source: Literal["metadata", "library", "name", "unknown"]
+    type_source: TypeSource
     asset_id: str | None
     source: Source
     stem: str
-    count: int  # type: ignore[assignment]
+    number: int
     room: str | None
 
 
@@ -50,14 +51,14 @@ def identify(
     match = released or _PIPED.fullmatch(body)
     lemma = match["lemma"] if match else body
     entry = entry or Entry()
-    objaverse = (
-        (bool(released) and lemma.startswith("obja")) or (entry.category or "").startswith("Obja")
+    objaverse = (bool(released) and lemma.startswith("obja")) or (entry.category or "").startswith(
+        "Obja"
     )
     source = _SOURCES.get(
         entry.object_enum, "objaverse" if objaverse else "thor" if match else "unknown"
     )
     asset_id, kind = entry.asset_id or None, camel_case((entry.category or "").removeprefix("Obja"))
-    type_source: Literal["metadata", "library", "name", "unknown"] = "metadata"
+    type_source: TypeSource = "metadata"
     if released and source == "objaverse":
         asset_id, lemma = asset_id or released["hash"], lemma.removeprefix("obja")
     elif released and not (kind and asset_id) and (known := by_hash(released["hash"])):
@@ -67,10 +68,8 @@ def identify(
         named = _type_in_name(lemma) or _type_in_name((entry.object_id or "").split("|")[0])
         label = "" if body.startswith("(unnamed") else camel_case(re.sub(r"\d+", " ", lemma))[:40]
         # A released lemma is a real word for the thing. Any other name is only a label.
-        kind, type_source = (
-            named or label or "Object",
-            "name" if named or (match and label) else "unknown",
-        )
+        kind = named or label or "Object"
+        type_source = "name" if named or (match and label) else "unknown"
     if source == "objaverse":
         stem = f"{kind.lower()}_{(asset_id or body)[:6]}"
     else:
@@ -82,6 +81,10 @@ def identify(
     )
 
 
+def _names_a_part(word: str) -> bool:
+    return len(word) == 1 or word in PART_WORDS
+
+
 def _type_in_name(name: str) -> str | None:
     """The last run of words that is a type: 'kitchen_coffee_table2' is a CoffeeTable."""
     if name.lower() in TYPE_OF_WORD:
@@ -89,6 +92,8 @@ def _type_in_name(name: str) -> str | None:
     words = words_of(name)
     for end in range(len(words), 0, -1):
         for start in range(max(end - 3, 0), end):
-            if kind := TYPE_OF_WORD.get("".join(words[start:end])):
+            kind = TYPE_OF_WORD.get("".join(words[start:end]))
+            # A floor_mat is not the floor. Taken for it, it would stop blocking the robot.
+            if kind and (kind != "Floor" or all(map(_names_a_part, words[end:]))):
                 return kind
     return None

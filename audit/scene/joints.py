@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import mujoco
 import numpy as np
 
-from audit.scene.bodies import RawJoint
 from audit.scene.document import Document
+from audit.scene.roots import RawJoint
 from audit.scene.vocabulary import OPEN_AT_ZERO
 from navmesh.packed import Floats
 

@@ -5,46 +5,19 @@ import os
 import re
 import shlex
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from audit.scene.house_files import HOUSE_FILE, HouseFiles, from_path, house_name
 from audit.scene.sidecars import read_house_json
-from audit.scene.trees import VERSION_FOLDER, find_trees, search_places, tree_of, versions_of
+from audit.scene.trees import find_trees, search_places, versions_of
 from navmesh import AuditError
 from reports.store import MANIFEST
 from reports.text import natural
 
-_HOUSE_FILE = re.compile(r"((?:train|val|test)_\d+|FloorPlan\d+)(_physics)?(_ceiling)?\.xml")
 _RANGE = re.compile(r"(.*?)(\d+)\.\.(?:\1)?(\d+)")
 _NOT_A_HOUSE = ("_orig", "_non_settled")
-
-
-@dataclass(frozen=True, slots=True)
-class HouseFiles:
-    """`xml` is absolute, with symlinks kept: a scene's relative paths start from where it is seen."""
-
-    dataset: str
-    name: str
-    xml: Path
-    assets: Path | None = None
-
-    @property
-    def label(self) -> str:
-        return f"{self.dataset}/{self.name}"
-
-    @property
-    def trees(self) -> list[Path]:
-        own = tree_of(self.xml)
-        return [own] if own else find_trees(self.assets)
-
-    @property
-    def metadata(self) -> Path:
-        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_metadata.json")
-
-    @property
-    def house_json(self) -> Path:
-        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}.json")
 
 
 class Locator:
@@ -93,7 +66,7 @@ class Locator:
             for folder in reversed(self._datasets.get(dataset, [])):
                 for file in sorted(os.listdir(folder), key=lambda name: "_ceiling" in name):
                     if file.endswith(".xml") and not any(tag in file for tag in _NOT_A_HOUSE):
-                        houses[_house_name(file)] = os.path.join(folder, file)
+                        houses[house_name(file)] = os.path.join(folder, file)
         return self._listings[dataset]
 
     def _file_of(self, dataset: str, name: str) -> Path | None:
@@ -112,30 +85,23 @@ class Locator:
 
     def _named(self, name: str, dataset: str | None) -> list[HouseFiles | Path]:
         datasets = [dataset] if dataset else list(self._datasets)
-        found: dict[str, list[HouseFiles | Path]] = {}
-        span = _RANGE.fullmatch(name)
-        for each in datasets:
-            if span:  # Indices can have gaps, so a range is whatever is on disk within it.
-                wanted = range(int(span[2]), int(span[3]) + 1)
-                numbers = {
-                    n: n.removeprefix(span[1]) for n in self._listing(each) if n.startswith(span[1])
-                }
-                names = sorted(
-                    (n for n, k in numbers.items() if k.isdecimal() and int(k) in wanted),
-                    key=natural,
-                )
-                houses = [(n, Path(self._listing(each)[n])) for n in names]
-            else:
-                file = self._file_of(each, _house_name(f"{name}.xml"))
-                houses = [(_house_name(file.name), file)] if file else []
-            if houses:
-                found[each] = [HouseFiles(each, *house) for house in houses]
+        found = {each: houses for each in datasets if (houses := self._matches(each, name))}
         if not found:
             raise AuditError(self._not_found(name, dataset, datasets))
         if len(found) > 1:
             lines = "".join(f"\n  {each}: {_describe(houses)}" for each, houses in found.items())
             raise AuditError(f"Several data sets have {name}. Choose one with --dataset:{lines}")
-        return next(iter(found.values()))
+        return [*next(iter(found.values()))]
+
+    def _matches(self, dataset: str, name: str) -> list[HouseFiles]:
+        span = _RANGE.fullmatch(name)
+        if not span:
+            file = self._file_of(dataset, house_name(f"{name}.xml"))
+            return [HouseFiles(dataset, house_name(file.name), file)] if file else []
+        # Indices can have gaps, so a range is whatever is on disk within it.
+        wanted, listing = range(int(span[2]), int(span[3]) + 1), self._listing(dataset)
+        names = [each for each, number in _numbers(span[1], listing).items() if number in wanted]
+        return [HouseFiles(dataset, n, Path(listing[n])) for n in sorted(names, key=natural)]
 
     def _not_found(self, name: str, dataset: str | None, datasets: list[str]) -> str:
         places = "".join(f"\n  {place}" for place in search_places(self._assets))
@@ -145,51 +111,37 @@ class Locator:
         known = {house for each in datasets for house in self._listing(each)} | {*self._datasets}
         if nearest := _nearest_names(name, known):
             message += f"\nNearest names: {', '.join(nearest)}."
-        if _HOUSE_FILE.fullmatch(re.sub(r"\.\..*", "", name) + ".xml") or "thor" in name:
+        if HOUSE_FILE.fullmatch(re.sub(r"\.\..*", "", name) + ".xml") or "thor" in name:
             flag = f" --dataset {shlex.quote(dataset)}" if dataset else ""
             message += f"\nTo download it: audit fetch {shlex.quote(name)}{flag}"
             message += ", then scan without --assets." if self._assets else ""
         return message
 
 
-def from_path(path: Path, assets: Path | None = None) -> HouseFiles:
-    path = Path(os.path.abspath(path))
-    folder = path.parent
-    if VERSION_FOLDER.fullmatch(folder.name) and tree_of(path):
-        folder = folder.parent
-    name = _house_name(path.name)
-    if path.with_stem(f"{path.stem}_ceiling").exists():
-        name += "_plain"  # It can lack objects, so it is not the house that the bare name means.
-    return HouseFiles(folder.name or "root", name, path, assets)
-
-
-def _house_name(file: str) -> str:
-    match = _HOUSE_FILE.fullmatch(file)
-    return match[1] if match else Path(file).stem.removesuffix("_ceiling") or file
+def _numbers(prefix: str, names: Iterable[str]) -> dict[str, int]:
+    """The names that are the prefix and a number."""
+    endings = {name: name[len(prefix) :] for name in names if name.startswith(prefix)}
+    return {name: int(ending) for name, ending in endings.items() if ending.isdecimal()}
 
 
 def _nearest_names(name: str, known: set[str]) -> list[str]:
-    if match := re.fullmatch(r"(\D+)(\d+)", name):
-        same = [n for n in known if n.startswith(match[1]) and n[len(match[1]) :].isdecimal()]
-        if same:
-            return sorted(same, key=lambda n: (abs(int(n[len(match[1]) :]) - int(match[2])), n))[:3]
+    match = re.fullmatch(r"(\D+)(\d+)", name)
+    if match and (numbers := _numbers(match[1], known)):
+        return sorted(numbers, key=lambda n: (abs(numbers[n] - int(match[2])), n))[:3]
     return difflib.get_close_matches(name, sorted(known, key=len)[:5000], cutoff=0.5)
 
 
-def _describe(houses: list[HouseFiles | Path]) -> str:
+def _describe(houses: list[HouseFiles]) -> str:
     first = houses[0]
-    if len(houses) > 1 or not isinstance(first, HouseFiles):
+    if len(houses) > 1:
         return f"{len(houses)} houses"
     try:
         plan = read_house_json(first.house_json)
     except AuditError:
         plan = None
     if plan is None:
-        rooms = (
-            len(re.findall(rb'<body name="room_\d+"', first.xml.read_bytes()))
-            if first.xml.exists()
-            else 0
-        )
+        text = first.xml.read_bytes() if first.xml.exists() else b""
+        rooms = len(re.findall(rb'<body name="room_\d+"', text))
         return f"{rooms} rooms, of unknown types"
     types = Counter(room.room_type or "unknown" for room in plan.rooms)
     return ", ".join(f"{n} {kind}" if n > 1 else kind for kind, n in types.items())

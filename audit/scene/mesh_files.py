@@ -3,6 +3,7 @@
 import re
 import struct
 import zlib
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def read_triangles(path: str) -> Floats:
         for line in _OBJ_FACE.findall(data):
             numbers = [int(corner.split(b"/")[0]) for corner in line.split(b"#")[0].split()]
             corners = [number - 1 if number > 0 else number for number in numbers]
-            fans += [(corners[0], *pair) for pair in zip(corners[1:], corners[2:], strict=False)]
+            fans += [(corners[0], *pair) for pair in pairwise(corners[1:])]
         return np.asarray(vertices[np.array(fans, int).reshape(-1, 3)])
     except (ValueError, IndexError) as error:
         raise AuditError(f"The mesh {path} has a broken face: {error}.") from error
@@ -63,9 +64,8 @@ def _vertices(path: str, data: bytes) -> Floats:
             facets = np.frombuffer(data, _STL_FACET, struct.unpack_from("<I", data, 80)[0], 84)
             vertices = facets["corners"].astype(float)
         elif path.lower().endswith(".msh"):
-            vertices = np.frombuffer(data, "<f4", 3 * struct.unpack_from("<i", data)[0], 16).astype(
-                float
-            )
+            (count,) = struct.unpack_from("<i", data)
+            vertices = np.frombuffer(data, "<f4", 3 * count, 16).astype(float)
         else:
             vertices = np.array(b" ".join(_OBJ_VERTEX.findall(data)).split(), float)
     except (ValueError, struct.error) as error:

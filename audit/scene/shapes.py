@@ -3,14 +3,15 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from audit.scene.asset_paths import AssetPaths
-from audit.scene.bodies import MESH, PLANE, Geom
+from audit.scene.mesh_assets import MeshAsset
 from audit.scene.mesh_files import MESHES, Mesh, is_flat, read_triangles
 from audit.scene.primitives import BOX, CYLINDER, SPHERE, UNIT_BOX, round_vertices
-from audit.scene.skeleton import MeshAsset
+from audit.scene.roots import MESH, PLANE, Geom
 from navmesh import AuditError
 from navmesh.packed import Floats, Ints, Packed, from_starts, pack
 from standing_poses.world import place_each
@@ -19,6 +20,7 @@ from standing_poses.world import place_each
 _SMALL_VISUAL_BYTES = 4096
 # A plane that is not the floor is a slab this wide and this thick.
 _PLANE_SLAB = UNIT_BOX * [100.0, 100.0, 25.0] - [0.0, 0.0, 25.0]
+_AS_STORED = MeshAsset("", Element("mesh"), None, np.eye(3), np.zeros(3))
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Shapes:
     checksum: int = 0
 
     def solids(self, geoms: Sequence[Geom]) -> tuple[Packed, Ints]:
-        """The solids, and the geom that each is from. A collider that cannot be read is an error."""
+        """The solids, and the geom that each is from. An unreadable collider is an error."""
         meshes = self._read(geoms, np.inf)
         pieces, sources, assets = [], [], []
         for index, geom in enumerate(geoms):
@@ -45,20 +47,12 @@ class Shapes:
                 pieces.append(_primitive(geom))
                 sources.append(index)
                 assets.append(_AS_STORED)
-        self.checksum = zlib.crc32(
-            np.array([m.checksum for m in meshes.values()], np.uint32).tobytes(), self.checksum
-        )
+        checksums = np.array([mesh.checksum for mesh in meshes.values()], np.uint32)
+        self.checksum = zlib.crc32(checksums.tobytes(), self.checksum)
         packed, which = pack(pieces, 3), np.array(sources, np.int64)
         if not pieces:
             return packed, which
-        rotations = np.array([geom.rotation for geom in geoms])[which]
-        transforms = np.empty((len(which), 3, 4))
-        transforms[:, :, :3] = rotations @ np.array([asset.linear for asset in assets])
-        transforms[:, :, 3] = np.einsum(
-            "nij,nj->ni", rotations, np.array([asset.offset for asset in assets])
-        )
-        transforms[:, :, 3] += np.array([geom.position for geom in geoms])[which]
-        place_each(packed, transforms)
+        place_each(packed, _transforms(geoms, which, assets))
         return from_starts(packed.points, packed.starts), which
 
     def check_visuals(self, geoms: Sequence[Geom]) -> None:
@@ -77,26 +71,19 @@ class Shapes:
         return placed if len(placed) else None
 
     def _read(self, geoms: Sequence[Geom], most_bytes: float) -> dict[int, Mesh]:
+        """By the asset's id. Files of more than `most_bytes` are only looked for."""
         seen = self.paths.seen
         used = {id(asset): (asset, geom) for geom in geoms for asset in geom.meshes}
         statuses = {asset.path: seen[asset.path] for asset, _ in used.values() if asset.path}
         files = MESHES.get({p: s for p, s in statuses.items() if s and s[0] <= most_bytes})
         meshes, lost = {}, []
         for key, (asset, geom) in used.items():
-            mesh: Mesh | str | None
             if asset.path is None:
-                inline = asset.inline if asset.inline is not None else np.empty((0, 3))
-                mesh = (
-                    Mesh(inline, is_flat(inline), 0)
-                    if len(inline)
-                    else f"The mesh '{asset.name}' has no vertices."
-                )
+                mesh: Mesh | str | None = _inline_mesh(asset)
+            elif statuses[asset.path]:
+                mesh = files.get(asset.path)
             else:
-                mesh = (
-                    files.get(asset.path)
-                    if statuses[asset.path]
-                    else f"The mesh file {asset.path} is missing."
-                )
+                mesh = f"The mesh file {asset.path} is missing."
             if isinstance(mesh, Mesh):
                 meshes[key] = mesh
                 if mesh.flat:
@@ -112,10 +99,24 @@ class Shapes:
         return meshes
 
 
+def _transforms(geoms: Sequence[Geom], which: Ints, assets: list[MeshAsset]) -> Floats:
+    """For each solid, the 3x4 transform from its stored vertices to the world."""
+    rotations = np.array([geom.rotation for geom in geoms])[which]
+    offsets = np.array([asset.offset for asset in assets])
+    transforms = np.empty((len(which), 3, 4))
+    transforms[:, :, :3] = rotations @ np.array([asset.linear for asset in assets])
+    transforms[:, :, 3] = np.einsum("nij,nj->ni", rotations, offsets)
+    transforms[:, :, 3] += np.array([geom.position for geom in geoms])[which]
+    return transforms
+
+
+def _inline_mesh(asset: MeshAsset) -> Mesh | str:
+    if asset.inline is None or not len(asset.inline):
+        return f"The mesh '{asset.name}' has no vertices."
+    return Mesh(asset.inline, is_flat(asset.inline), 0)
+
+
 def _primitive(geom: Geom) -> Floats:
     if geom.kind == PLANE:
         return _PLANE_SLAB
     return UNIT_BOX * geom.size if geom.kind > CYLINDER else round_vertices(geom.kind, *geom.size)
-
-
-_AS_STORED = MeshAsset("", None, None, np.eye(3), np.zeros(3))  # type: ignore[arg-type]

@@ -6,7 +6,6 @@ orientation. The bodies are compiled a few at a time, as MuJoCo 3.5 parses in qu
 """
 
 import os
-import re
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, tostring
 
@@ -15,16 +14,19 @@ import numpy as np
 
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import Document, read_document
+from audit.scene.markup import attribute_text, refusal
+from audit.scene.mesh_assets import MeshAsset, asset_name, read_mesh_assets, standalone_text
 from navmesh import AuditError
-from navmesh.packed import Floats
 
 MAX_GEOMS = 200_000
 _PROBE = 'vertex="0 0 0 .1 0 0 0 .2 0 0 0 .3" face="0 2 1 0 1 3 0 3 2 1 2 3"'
+_FLAT_FIELD = 'nrow="2" ncol="2" size="1 1 1 1"'
 _PLAIN = "scale='1 1 1' refpos='0 0 0' refquat='1 0 0 0'"
 _OVERRIDES = (
     '<compiler boundmass="1e-3" boundinertia="1e-6" balanceinertia="true" fusestatic="false" '
     'discardvisual="false" usethread="false" strippath="false" alignfree="false"/>'
-    '<size memory="4M" nuser_geom="1"/><option jacobian="sparse"><flag constraint="disable"/></option>'
+    '<size memory="4M" nuser_geom="1"/>'
+    '<option jacobian="sparse"><flag constraint="disable"/></option>'
 )
 _ELEMENTS_PER_CHUNK = 150
 _DROPPED_TAGS = {"light", "camera", "plugin", "material", "tendon", "general", "pair", "equality"}
@@ -34,21 +36,8 @@ _DROPPED = {
     *("friction", "margin", "gap", "condim", "priority", "group"),
 }
 _GEOM_DROPPED = _DROPPED | {"name", "mesh"}
-_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", '"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 
-
-@dataclass(slots=True)
-class MeshAsset:
-    """`linear` and `offset` take its stored vertices into its geom's frame."""
-
-    name: str
-    element: Element
-    path: str | None
-    linear: Floats
-    offset: Floats
-    is_shell: bool = False
-    inline: Floats | None = None
-    inline_faces: np.ndarray | None = None
+_Settings = tuple[tuple[str, str], ...]
 
 
 @dataclass(slots=True)
@@ -69,7 +58,7 @@ class Skeleton:
     named_probes: list[MeshAsset] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
     _models: dict[str, bytes] = field(default_factory=dict)
-    _geoms: int = 0
+    geom_count: int = 0
 
     def compile(self, document: Document) -> list[mujoco.MjModel]:
         head, chunks = self._rewrite(document, _ELEMENTS_PER_CHUNK)
@@ -79,7 +68,7 @@ class Skeleton:
                 for chunk in chunks
             ]
         except ValueError as error:
-            raise _refusal(document, error) from error
+            raise refusal(document.path, error) from error
 
     def _rewrite(self, document: Document, chunk_size: float) -> tuple[str, list[str]]:
         """The text up to the world body's children, and those children in chunks."""
@@ -89,7 +78,7 @@ class Skeleton:
             raise AuditError(
                 f"{document.path} has a flex, a kind of collider that cannot be modelled."
             )
-        writer = _Writer(self, document, _mesh_assets(document, self.paths))
+        writer = _Writer(self, document, read_mesh_assets(document, self.paths))
         defaults = "".join(writer.default(element) for element in root.findall("default"))
         chunks, pieces = [], list[str]()
         for world in root.findall("worldbody"):
@@ -98,11 +87,13 @@ class Skeleton:
                 if len(pieces) > chunk_size:
                     chunks.append("".join(pieces))
                     pieces = []
-        compilers = "".join(f"<compiler{_attributes(c.attrib)}/>" for c in root.findall("compiler"))
+        compilers = "".join(
+            f"<compiler{attribute_text(c.attrib)}/>" for c in root.findall("compiler")
+        )
         assets = [f'<mesh name="probe" {_PROBE} {_PLAIN}/>', *writer.assets]
         assets += [
-            f'<hfield{_attributes({"name": _asset_name(h)})} nrow="2" ncol="2" size="1 1 1 1"/>'
-            for h in root.findall("asset/hfield")
+            f"<hfield{attribute_text({'name': asset_name(terrain)})} {_FLAT_FIELD}/>"
+            for terrain in root.findall("asset/hfield")
         ]
         assets += [self._sub_model(document, model) for model in root.findall("asset/model")]
         head = (
@@ -119,7 +110,7 @@ class Skeleton:
         file = f"model{len(self._models)}.xml"
         self._models[file] = f"{head}{bodies}</worldbody></mujoco>".encode()
         name = element.get("name") or document.root.get("model", "MuJoCo Model")
-        return f"<model{_attributes({'name': name, 'file': file})}/>"
+        return f"<model{attribute_text({'name': name, 'file': file})}/>"
 
 
 class _Writer:
@@ -137,45 +128,47 @@ class _Writer:
             attributes["mesh"] = f"probe#{len(probes) - 1}"
             self.assets.append(f'<mesh name="{attributes["mesh"]}" {_PROBE} {_PLAIN}/>')
         kept = (child for child in element if child.tag in ("default", "geom", "joint", "site"))
-        return f"<{element.tag}{_attributes(attributes)}>{''.join(map(self.default, kept))}</{element.tag}>"
+        inner = "".join(map(self.default, kept))
+        return f"<{element.tag}{attribute_text(attributes)}>{inner}</{element.tag}>"
 
     def children(self, elements: Element | list[Element], out: list[str]) -> None:
-        skeleton = self._skeleton
-        merged: dict[tuple[tuple[str, str], ...], list[MeshAsset]] = {}
+        """Appends one piece of text for each element that is kept."""
+        merged: dict[_Settings, list[MeshAsset]] = {}
         for element in elements:
             tag, attributes = element.tag, element.attrib
             if tag == "geom":
-                skeleton._geoms += 1
-                kept = tuple([pair for pair in attributes.items() if pair[0] not in _GEOM_DROPPED])
-                mesh = attributes.get("mesh")
-                if mesh is not None and kept in merged:
-                    merged[kept].append(self._mesh(mesh))
-                    continue
-                group = GeomGroup(
-                    attributes.get("name", ""), [] if mesh is None else [self._mesh(mesh)]
-                )
-                number, stand_in = len(skeleton.groups), ""
-                skeleton.groups.append(group)
-                if number in skeleton.fitted:
-                    stand_in = f' mesh="{self._real_mesh(group, number)}"'
-                elif mesh is not None:
-                    stand_in = ' mesh="probe"'
-                if mesh is not None and attributes.get("type") == "mesh":
-                    merged[kept] = group.meshes
-                out.append(f'<geom{_attributes(dict(kept))}{stand_in} user="{number}"/>')
+                self._geom(attributes, merged, out)
             elif tag == "composite":
                 out.append(tostring(element, "unicode"))
             elif tag not in _DROPPED_TAGS:
-                kept_here = (
-                    attributes
-                    if tag == "inertial"
-                    else {k: v for k, v in attributes.items() if k not in _DROPPED}
-                )
-                out.append(f"<{tag}{_attributes(kept_here)}>")
+                if tag != "inertial":
+                    attributes = {k: v for k, v in attributes.items() if k not in _DROPPED}
+                out.append(f"<{tag}{attribute_text(attributes)}>")
                 self.children(element, out)
                 out[-1] += f"</{tag}>"
-        if skeleton._geoms > MAX_GEOMS:
+        if self._skeleton.geom_count > MAX_GEOMS:
             raise AuditError(f"{self._document.path} is past the limit of {MAX_GEOMS:,} geoms.")
+
+    def _geom(
+        self, attributes: dict[str, str], merged: dict[_Settings, list[MeshAsset]], out: list[str]
+    ) -> None:
+        """`merged` has the meshes of the siblings already written, by their other settings."""
+        skeleton, mesh = self._skeleton, attributes.get("mesh")
+        skeleton.geom_count += 1
+        kept = tuple([pair for pair in attributes.items() if pair[0] not in _GEOM_DROPPED])
+        if mesh is not None and kept in merged:
+            merged[kept].append(self._mesh(mesh))
+            return
+        group = GeomGroup(attributes.get("name", ""), [] if mesh is None else [self._mesh(mesh)])
+        number, stand_in = len(skeleton.groups), ""
+        skeleton.groups.append(group)
+        if number in skeleton.fitted:
+            stand_in = f' mesh="{self._real_mesh(group, number)}"'
+        elif mesh is not None:
+            stand_in = ' mesh="probe"'
+        if mesh is not None and attributes.get("type") == "mesh":
+            merged[kept] = group.meshes
+        out.append(f'<geom{attribute_text(dict(kept))}{stand_in} user="{number}"/>')
 
     def _mesh(self, name: str) -> MeshAsset:
         if name not in self._meshes:
@@ -190,84 +183,5 @@ class _Writer:
                 f"{self._document.path}: geom '{group.name}' is fitted to a mesh that a default "
                 "names, which cannot be modelled. Name the mesh on the geom."
             )
-        mesh = group.meshes[0]
-        attributes = mesh.element.attrib | {"name": f"real{number}"}
-        attributes |= {"file": mesh.path} if mesh.path else {}
-        settings = _mesh_settings(self._document, [mesh.element])[0]
-        attributes |= {
-            k: " ".join(map(str, getattr(settings, k))) for k in ("scale", "refpos", "refquat")
-        }
-        self.assets.append(f"<mesh{_attributes(attributes)}/>")
+        self.assets.append(standalone_text(self._document, group.meshes[0], f"real{number}"))
         return f"real{number}"
-
-
-def _attributes(attributes: dict[str, str]) -> str:
-    text = "".join([f' {key}="{value}"' for key, value in attributes.items()])
-    if "&" in text or "<" in text or "\n" in text or text.count('"') != 2 * len(attributes):
-        return "".join(f' {key}="{value.translate(_ESCAPES)}"' for key, value in attributes.items())
-    return text
-
-
-def _asset_name(element: Element) -> str:
-    return element.get("name") or os.path.splitext(os.path.basename(element.get("file", "")))[0]
-
-
-def _mesh_assets(document: Document, paths: AssetPaths) -> dict[str, MeshAsset]:
-    """MuJoCo resolves each distinct set of mesh settings once. Most houses have two or three."""
-    find = document.files("meshdir", paths)
-    alike: dict[object, list[Element]] = {}
-    for element in document.root.iterfind("asset/mesh"):
-        get = element.attrib.get
-        key = (
-            (get("class"), get("scale"), get("refpos"), get("refquat"), get("inertia"))
-            if get("file")
-            else element
-        )
-        alike.setdefault(key, []).append(element)
-    assets = {}
-    examples = [elements[0] for elements in alike.values()]
-    for settings, elements in zip(_mesh_settings(document, examples), alike.values(), strict=True):
-        rotation = np.empty(9)
-        mujoco.mju_quat2Mat(rotation, settings.refquat / np.linalg.norm(settings.refquat))
-        linear = settings.scale[:, None] * rotation.reshape(3, 3).T
-        offset, is_shell = (
-            -linear @ settings.refpos,
-            settings.inertia == mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
-        )
-        for element in elements:
-            name = _asset_name(element)
-            assets[name] = asset = MeshAsset(name, element, None, linear, offset, is_shell)
-            if element.get("file"):
-                asset.path = find(element)
-            else:
-                asset.inline = np.array(list(settings.uservert), float).reshape(-1, 3)
-                asset.inline_faces = np.array(list(settings.userface), int).reshape(-1, 3)
-    return assets
-
-
-def _mesh_settings(document: Document, elements: list[Element]) -> list[mujoco.MjsMesh]:
-    def mesh_defaults(element: Element) -> str:
-        kept = "".join(
-            mesh_defaults(child) for child in element if child.tag in ("default", "mesh")
-        )
-        return f"<{element.tag}{_attributes(element.attrib)}>{kept}</{element.tag}>"
-
-    if not elements:
-        return []
-    defaults = "".join(map(mesh_defaults, document.root.findall("default")))
-    meshes = "".join(
-        f"<mesh{_attributes({k: v for k, v in element.attrib.items() if k != 'material'} | {'name': str(number)})}/>"
-        for number, element in enumerate(elements)
-    )
-    try:
-        return list(
-            mujoco.MjSpec.from_string(f"<mujoco>{defaults}<asset>{meshes}</asset></mujoco>").meshes
-        )
-    except ValueError as error:
-        raise _refusal(document, error) from error
-
-
-def _refusal(document: Document, error: ValueError) -> AuditError:
-    # The line numbers are those of the cut-down text, and would mislead.
-    message = " ".join(re.sub(r",? (line|id) \d+", "", str(error)).split())
-    return AuditError(f"MuJoCo cannot read {document.path}: {message}")

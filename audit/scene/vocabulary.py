@@ -29,6 +29,10 @@ FURNITURE = (RECEPTACLES | DOORS | GLASS | CONTROLS) | _words("""
     HandTowelHolder HousePlant Mirror Painting Poster RoomDecor ShowerCurtain Stool StoveBurner
     Television Toilet ToiletPaperHanger TowelHolder VacuumCleaner WashingMachine
 """)
+# Words that can follow a thing's name and leave it the same thing: floor_collision.
+PART_WORDS = _words("""
+    backing base body box col collider collision geom link main mesh plane room slab tile vis visual
+""")
 # For these, the joint's zero is open.
 OPEN_AT_ZERO = _words("Laptop Box")
 

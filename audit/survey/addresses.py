@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +44,7 @@ def frozen_ids(manifest: Manifest | None) -> Frozen:
 
 @dataclass
 class Addresses:
-    """By the scene's and the storage's indices. Walls and floors have names too, to be blamed by."""
+    """By the scene's and the storage's indices. Walls and floors have names too, for blame."""
 
     rooms: list[str]
     objects: list[str]
@@ -61,7 +61,7 @@ def steady_order(keys: Sequence[Sequence[float]], names: Sequence[str]) -> list[
             return sorted(rows, key=names.__getitem__)
         rows = sorted(rows, key=lambda row: keys[row][column])
         result, tied = [], rows[:1]
-        for before, row in zip(rows, rows[1:], strict=False):
+        for before, row in pairwise(rows):
             if keys[row][column] - keys[before][column] > _TIE_M:
                 result += ordered(tied, column + 1)
                 tied = []
@@ -149,7 +149,7 @@ def _objects(scene: Scene, storage: Storage, rooms: list[str], registry: _Regist
         if item.kind == "pickup":
             prefix = f"inst:{_SOURCE_TAGS.get(item.identity.source, 'custom')}:{item.identity.stem}"
             name = f"{prefix}:{{}}".format
-            ids[index] = registry.give(("object", item.root.name), name, item.identity.count)
+            ids[index] = registry.give(("object", item.root.name), name, item.identity.number)
     return ids
 
 

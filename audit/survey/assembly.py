@@ -22,7 +22,7 @@ from audit.survey.surveying import Survey, survey
 from audit.tasks.hiding import find_hiding_places, find_look_alikes
 from audit.tasks.judge import judge_tasks
 from audit.version import VERSION
-from reports.manifest import SCHEMA_VERSION, HouseInfo, Manifest
+from reports.manifest import HouseInfo, Manifest
 from standing_poses.costs import cost_table
 from standing_poses.world import travel_stops
 
@@ -38,10 +38,8 @@ def scan_house(
     found = survey(scene, storage, options.robot)
     manifest = _manifest(found, addresses, options)
     manifest.findings = find_findings(found, addresses, manifest)
-    manifest.hiding_places, manifest.look_alikes = (
-        find_hiding_places(manifest, found.mesh),
-        find_look_alikes(manifest),
-    )
+    manifest.hiding_places = find_hiding_places(manifest, found.mesh)
+    manifest.look_alikes = find_look_alikes(manifest)
     manifest.tasks = judge_tasks(manifest)
     return manifest, scene
 
@@ -65,7 +63,7 @@ def _manifest(found: Survey, addresses: Addresses, options: ScanOptions) -> Mani
         floor=[rings(part) for part in shapely.get_parts(shapely.normalize(scene.floor.region))],
     )
     return Manifest(
-        schema_version=SCHEMA_VERSION,
+        schema_version=1,
         house=house,
         robot=found.robot,
         rooms=room_records(found, addresses),

@@ -3,14 +3,16 @@
 import math
 from collections import defaultdict
 
+from audit.scene.reader import Scene
 from audit.survey.addresses import Addresses
 from audit.survey.rounding import number, vector
 from audit.survey.states import StateFinder
 from audit.survey.surveying import Survey
 from reports.manifest import Joint, Object, Volume
 from standing_poses.resting import FLOOR, Rest
+from standing_poses.volumes import Access
 
-# MolmoSpaces counts a joint as opened from this share of its range. Below it, what is inside is hidden.
+# MolmoSpaces counts a joint as opened from this share of its range. Below it, contents are hidden.
 _AJAR = 0.15
 
 
@@ -24,32 +26,21 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
     states, records = StateFinder(scene), []
 
     def owner_of(solid: int | None) -> str | None:
-        return (
-            None
-            if solid is None
-            else "floor"
-            if solid == FLOOR
-            else addresses.objects[world.owners[solid]]
-        )
+        if solid is None:
+            return None
+        return "floor" if solid == FLOOR else addresses.objects[world.owners[solid]]
 
     for owner, item in enumerate(scene.items):
         if not item.is_listed:
             continue
         identity, rest = item.identity, storage.rests.get(owner, Rest(None, None, None))
         enclosure = storage.enclosures.get(owner)
-        # It is in plain view as soon as one of the doors right in front of it stands open.
-        shut = (
-            [k for k in enclosure.guards if scene.joints[k].share_open < _AJAR] if enclosure else []
-        )
-        outer = [k for k in shut if enclosure and k not in enclosure.nearest]
-        hidden = bool(
-            enclosure
-            and (enclosure.sealed or outer or (shut and set(enclosure.nearest) <= set(shut)))
-        )
+        hidden, shut = _concealment(scene, enclosure)
         holder = (
             None if rest.volume is None else addresses.objects[storage.volumes[rest.volume].owner]
         )
         rests_on = owner_of(rest.support) or holder
+        room, walled = addresses.rooms[storage.nearest_rooms[owner]], enclosure and enclosure.walled
         own_joints = sorted(joints[owner], key=lambda joint: joint.id)
         records.append(
             Object(
@@ -60,9 +51,7 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
                 type_source=identity.type_source,
                 asset_id=identity.asset_id,
                 source=identity.source,
-                room=None
-                if storage.outside[owner]
-                else addresses.rooms[storage.nearest_rooms[owner]],
+                room=None if storage.outside[owner] else room,
                 position=vector(item.root.position),
                 quaternion=vector(item.root.quaternion, 5),
                 box=None if item.box is None else (vector(item.box[:3]), vector(item.box[3:])),
@@ -73,11 +62,7 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
                 joints=own_joints,
                 volumes=sorted(volumes[owner], key=lambda volume: volume.id),
                 rests_on=rests_on,
-                relation=None
-                if rests_on is None
-                else "in"
-                if enclosure and enclosure.walled
-                else "on",
+                relation=None if rests_on is None else "in" if walled else "on",
                 in_volume=None if rest.volume is None else addresses.volumes[rest.volume],
                 under=owner_of(rest.roof),
                 hidden=hidden,
@@ -86,6 +71,17 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
             )
         )
     return sorted(records, key=lambda record: (record.kind == "pickup", record.id))
+
+
+def _concealment(scene: Scene, enclosure: Access | None) -> tuple[bool, list[int]]:
+    """Whether a thing is hidden, and the joints on the way to it that are shut."""
+    if enclosure is None:
+        return False, []
+    shut = [k for k in enclosure.guards if scene.joints[k].share_open < _AJAR]
+    # It is in plain view as soon as one of the doors right in front of it stands open.
+    nearest = set(enclosure.nearest)
+    covered = bool(shut) and (nearest <= set(shut) or not nearest.issuperset(shut))
+    return bool(enclosure.sealed) or covered, shut
 
 
 def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:

@@ -23,7 +23,7 @@ def pose_records(survey: Survey, addresses: Addresses) -> tuple[list[Pose], list
         else:
             poses.append(_pose(survey, addresses, target, outcome))
     for records in (poses, unreachable):
-        records.sort(key=lambda r: (r.target.startswith("inst:"), r.target, _PURPOSES[r.purpose]))  # type: ignore[attr-defined]
+        records.sort(key=lambda r: (r.target.startswith("inst:"), r.target, _PURPOSES[r.purpose]))
     return poses, unreachable
 
 

@@ -1,5 +1,6 @@
 """Colliders and swings as outlines with heights, which is all that a loaded manifest needs."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,8 @@ from reports.manifest import Solid
 from standing_poses.world import STATIC
 
 Kind = Literal["wall", "furniture", "glass", "pickup", "swing", "open"]
+
+_SKY_M = 1e3
 
 
 def solid_records(survey: Survey, addresses: Addresses) -> list[Solid]:
@@ -54,30 +57,33 @@ def solid_records(survey: Survey, addresses: Addresses) -> list[Solid]:
 def _layers(survey: Survey, which: Ints) -> tuple[Packed, Floats, Ints]:
     """Upright solids whole; leaning and round ones in layers, cut at the robot's band."""
     solids, robot = survey.scene.world.solids, survey.robot
-    cuts = survey.scene.floor.z + np.array(
-        [*np.linspace(robot.step_m, robot.height_m, 4), robot.height_m + 0.5, 1e3]
-    )
-    which = which[solids.boxes[which, 5] > cuts[0] + GRAZE_M]
-    lows = np.maximum(solids.boxes[which, 2:3], cuts[:-1] - GRAZE_M)
-    highs = np.minimum(solids.boxes[which, 5:6], cuts[1:] + GRAZE_M)
-    inside = (solids.boxes[which, 5:6] > cuts[:-1] + GRAZE_M) & (
-        solids.boxes[which, 2:3] < cuts[1:] - GRAZE_M
-    )
-    rows = np.nonzero(inside)[0]
-    lows, highs = lows[inside], highs[inside]
-    layers = slice_each(solids, which[rows], lows - GRAZE_M, highs + GRAZE_M)
-    sizes = areas(layers)
-    changes = np.abs(np.diff(sizes)) > 1e-5 + 1e-3 * sizes[1:]
-    changes |= (np.abs(np.diff(layers.boxes, axis=0)) > 5e-4).any(axis=1)
-    firsts = np.flatnonzero(np.concatenate([[True], changes | (np.diff(rows) != 0)])[: len(rows)])
-    lasts = np.append(firsts[1:], len(rows))[: len(firsts)] - 1
-    sources, heights = which[rows[firsts]], np.column_stack([lows[firsts], highs[lasts]])
+    levels = [*np.linspace(robot.step_m, robot.height_m, 4), robot.height_m + 0.5, _SKY_M]
+    cuts = survey.scene.floor.z + np.array(levels)
+    bottoms, tops = solids.boxes[which, 2:3], solids.boxes[which, 5:6]
+    enters = (tops > cuts[:-1] + GRAZE_M) & (bottoms < cuts[1:] - GRAZE_M)
+    lows = np.maximum(bottoms, cuts[:-1] - GRAZE_M)[enters]
+    highs = np.minimum(tops, cuts[1:] + GRAZE_M)[enters]
+    cut_from = which[np.nonzero(enters)[0]]
+    layers = slice_each(solids, cut_from, lows - GRAZE_M, highs + GRAZE_M)
+    firsts, lasts = _runs_alike(layers, cut_from)
+    sources, heights = cut_from[firsts], np.column_stack([lows[firsts], highs[lasts]])
     outlines = slice_each(solids, sources, heights[:, 0] - GRAZE_M, heights[:, 1] + GRAZE_M)
     return outlines, heights, sources
 
 
+def _runs_alike(layers: Packed, cut_from: Ints) -> tuple[Ints, Ints]:
+    """The first and last of each run of one solid's layers that have the same outline."""
+    sizes, count = areas(layers), layers.size
+    differs = np.diff(cut_from) != 0
+    differs |= np.abs(np.diff(sizes)) > 1e-5 + 1e-3 * sizes[1:]
+    differs |= (np.abs(np.diff(layers.boxes, axis=0)) > 5e-4).any(axis=1)
+    firsts = np.flatnonzero(np.concatenate([[True], differs])[:count])
+    return firsts, np.append(firsts[1:], count)[: len(firsts)] - 1
+
+
 def _swings(survey: Survey, addresses: Addresses) -> list[Solid]:
-    world, clouds, labels = survey.scene.world, [], []
+    world, clouds = survey.scene.world, []
+    labels: list[tuple[str, Kind, str]] = []
     for part, (travel, role) in enumerate(zip(survey.storage.travels, survey.roles, strict=True)):
         if travel is not None and role in ("door", "drawer", "lid"):
             clouds += [
@@ -92,7 +98,7 @@ def _swings(survey: Survey, addresses: Addresses) -> list[Solid]:
     heights = hulls.boxes[:, [2, 5]]
     outlines = slice_each(hulls, np.arange(hulls.size), heights[:, 0] - 1, heights[:, 1] + 1)
     rows = zip(labels, *_rounded(outlines, heights), strict=True)
-    return [Solid(owner, kind, outline, z, joint) for (owner, kind, joint), outline, z in rows]  # type: ignore[arg-type]
+    return [Solid(owner, kind, outline, z, joint) for (owner, kind, joint), outline, z in rows]
 
 
 def _rounded(
@@ -101,5 +107,5 @@ def _rounded(
     """To a tenth of a millimetre across, which keeps thin walls convex, and a millimetre up."""
     corners = list(zip(*(outlines.points.round(4) + 0.0).T.tolist(), strict=True))
     starts = outlines.starts.tolist()
-    rings = [list(dict.fromkeys(corners[a:b])) for a, b in zip(starts, starts[1:], strict=False)]
+    rings = [list(dict.fromkeys(corners[a:b])) for a, b in pairwise(starts)]
     return rings, list(zip(*(heights.round(3) + 0.0).T.tolist(), strict=True))

@@ -9,7 +9,7 @@ from reports.manifest import Joint, State
 
 
 class StateFinder:
-    """Looks in joints, `<custom>`, `user` attributes, the metadata, the house JSON and the library."""
+    """Looks in joints, `<custom>`, `user` values, the metadata, the house JSON and the library."""
 
     def __init__(self, scene: Scene) -> None:
         self._planned = (

@@ -1,11 +1,12 @@
-"""Where things are and can be kept: rooms, receptacle volumes, what guards them, what lies in them."""
+"""Where things are and can be kept: receptacle volumes, what guards them, what lies in them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from audit.scene.reader import Item, Scene
+from audit.scene.items import Item
+from audit.scene.reader import Scene
 from audit.scene.vocabulary import FURNITURE, PICKUPS, RECEPTACLES
 from navmesh.packed import Floats
 from standing_poses.resting import FLOOR, Rest, find_rests

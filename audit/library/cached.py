@@ -28,7 +28,7 @@ class _Stored(msgspec.Struct, array_like=True):
 
 
 def facts_of(assets: Iterable[AssetFile], deep: bool) -> Iterator[tuple[AssetFile, Facts]]:
-    name = f"assets-1-{VERSION}-{version('mujoco')}{'-deep' * deep}"
+    name = f"assets-2-{VERSION}-{version('mujoco')}{'-deep' * deep}"
     cache = FileCache(name, partial(_read, deep=deep), msgspec.msgpack.Decoder(_Stored).decode)
     waiting = iter(assets)
     while batch := list(islice(waiting, _BATCH)):

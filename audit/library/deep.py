@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import trimesh
 
-from audit.scene.bodies import Geom
 from audit.scene.full_load import refusal_of
+from audit.scene.roots import Geom
 from audit.scene.shapes import Shapes
 from navmesh.packed import Floats
 from reports.inventory import Fault

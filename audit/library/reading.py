@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from audit.library.facts import Facts, JointFacts
@@ -11,12 +12,16 @@ from audit.library.index import count_joints
 from audit.library.references import missing_files
 from audit.library.walk import VARIANTS
 from audit.scene.asset_paths import AssetPaths
-from audit.scene.bodies import PLANE, Bodies, Geom, read_bodies
+from audit.scene.bodies import Bodies, read_bodies
 from audit.scene.document import Document
 from audit.scene.joints import closed_and_open
+from audit.scene.mesh_assets import MeshAsset
+from audit.scene.mesh_files import _vertices
+from audit.scene.roots import PLANE, Geom
 from audit.scene.shapes import Shapes
 from audit.scene.state_names import states_named
 from navmesh import AuditError
+from reports.files import read_bytes
 from reports.inventory import Carrier, Fault
 from reports.text import count, printable
 
@@ -105,7 +110,8 @@ def _measure(geoms: list[Geom], shapes: Shapes, facts: Facts, lacks_files: bool)
     if not colliders:
         facts.faults.append(Fault("no-collider", "Nothing in it collides."))
     try:
-        boxes = shapes.solids(colliders or geoms)[0].boxes
+        measured = [g._replace(meshes=[*map(_inlined, g.meshes)]) for g in colliders or geoms]
+        boxes = shapes.solids(measured)[0].boxes
     except AuditError as error:
         if not lacks_files:
             facts.faults.append(Fault("bad-mesh", str(error)))
@@ -113,3 +119,10 @@ def _measure(geoms: list[Geom], shapes: Shapes, facts: Facts, lacks_files: bool)
     if len(boxes):
         x, y, z = (boxes[:, 3:].max(axis=0) - boxes[:, :3].min(axis=0)).round(4).tolist()
         facts.size = x, y, z
+
+
+def _inlined(mesh: MeshAsset) -> MeshAsset:
+    """A size needs no hull, which is most of the time, and no room in the scans' mesh cache."""
+    if mesh.path is None:
+        return mesh
+    return replace(mesh, path=None, inline=_vertices(mesh.path, read_bytes(Path(mesh.path))))

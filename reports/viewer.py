@@ -56,6 +56,8 @@ def _window(model: Model, title: str, visible: bool = True) -> Iterator[Any]:
     open3d = require_viewer()
     # Open3D writes its warnings to standard output, where the result goes.
     open3d.utility.set_verbosity_level(open3d.utility.VerbosityLevel.Error)
+    if not os.getenv("WAYLAND_DISPLAY"):  # Or GLFW tries Wayland first, and prints an error.
+        os.environ.setdefault("XDG_SESSION_TYPE", "x11")
     window = open3d.visualization.Visualizer()
     if not window.create_window(title, *_WINDOW, visible=visible):
         raise AuditError(
@@ -73,7 +75,7 @@ def _window(model: Model, title: str, visible: bool = True) -> Iterator[Any]:
         options.light_on, options.mesh_show_back_face = False, True
         camera.set_front([0.12, -0.45, 1.0])
         camera.set_up([0.0, 0.0, 1.0])
-        camera.set_zoom(0.64)
+        camera.set_zoom(0.7)
         yield window
     finally:
         window.destroy_window()

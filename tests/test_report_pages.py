@@ -137,17 +137,19 @@ def test_a_thousand_houses_open_quickly_and_can_be_sorted_and_filtered(page, dem
     copy_static_files(tmp_path)
     started = time.perf_counter()
     page.goto((tmp_path / "index.html").as_uri())
-    assert page.inner_text("#shown") == "1000 of 1000 shown"
+    assert page.inner_text("#shown") == "1000 of 1000; the first 100 are listed"
     assert time.perf_counter() - started < 5  # A second is usual; a busy machine gets more.
 
     page.click("th:has-text('Joints')")
     assert page.inner_text("#house-table tbody tr:first-child td:nth-child(7)") == "998"
+    page.click("#show-all")
+    assert page.locator("#house-table tbody tr:visible").count() == 1000
     assert NASTY in page.inner_text("#house-table tbody tr:last-child")
     page.select_option("#task", label="Hosts fetch-keys")
-    assert page.inner_text("#shown") == "20 of 1000 shown"
+    assert page.inner_text("#shown") == "20 of 1000"
     page.check("#as-is")
     page.fill("#filter", "VAL_3")
     assert page.locator("#house-table tbody tr:visible a").all_inner_texts() == ["set/val_300"]
     page.reload()
     page.check("#troubled")
-    assert page.inner_text("#shown") == "2 of 1000 shown"
+    assert page.inner_text("#shown") == "2 of 1000"

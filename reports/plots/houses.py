@@ -34,7 +34,8 @@ def house_charts(digests: Sequence[Digest]) -> Iterator[Chart]:
     if any(digest.tasks for digest in digests):
         draw = tasks_by_house if len(digests) <= _MOST_NAMED_HOUSES else task_totals
         caption = "Which benchmark tasks each house can host."
-        yield Chart("tasks_by_house", caption, partial(draw, digests), len(digests) > 30)
+        wide = 30 < len(digests) <= _MOST_NAMED_HOUSES
+        yield Chart("tasks_by_house", caption, partial(draw, digests), wide)
     if any(digest.findings for digest in digests):
         caption = "Findings by code. Each house's page lists its own, with advice."
         yield Chart("findings_by_code", caption, partial(findings_by_code, digests))

@@ -39,7 +39,7 @@ def speed_over_time(calibration: Calibration) -> Figure:
         (lower, np.abs(turns), base.turn_radps, "Turning", "rad/s", ORANGE),
     ):
         axes.plot(times, values, color=colour)
-        axes.axhline(steady, color=GREY, ls="--", lw=0.8, label=f"steady: {steady:.2f} {unit}")
+        axes.axhline(steady, color=GREY, ls="--", lw=0.8, label=f"steady: {steady:.3g} {unit}")
         axes.set(ylabel=f"{name} ({unit})", ylim=(0, max(values.max(), steady, 0.01) * 1.3))
         axes.legend(loc="upper right", borderaxespad=0)
     lower.set_xlabel("Time (s)")

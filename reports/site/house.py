@@ -35,7 +35,7 @@ def house_page(shapes: PlanShapes, digest: Digest, findings: list[Finding]) -> s
         findings=findings,
         shapes=shapes,
         things=things,
-        known={name for item in things for name in _addresses(item)},
+        known={room.name for room in manifest.rooms}.union(*map(_addresses, things)),
         view_box=f"{west:.2f} {-north:.2f} {east - west:.2f} {north - south:.2f}",
         font_m=round(font_m, 3),
         room_scale=ROOM_SCALE,

@@ -11,6 +11,8 @@ from reports.plots.chart import Chart
 from reports.site.rendering import render
 
 _MOST_PREVIEWS = 4
+# Laying rows out is most of what opening the page costs, so the rest wait until asked for.
+_FIRST_ROWS = 100
 _TASK_LETTERS = {"as-is": "y", "add-objects": "c", "substitute": "c"}
 
 
@@ -56,6 +58,7 @@ def index_page(contents: Contents) -> str:
         root="",
         title="House audit",
         tasks=list(tasks),
+        first_rows=_FIRST_ROWS,
         tiles=list(_tiles(contents)),
         previews=drawn if len(drawn) <= _MOST_PREVIEWS else [],
         **vars(contents),
@@ -85,4 +88,4 @@ def _tiles(contents: Contents) -> Iterator[tuple[str, str, bool]]:
         articulated = sum(each.articulated for each in inventory.types)
         yield f"{articulated:,} of {len(inventory.assets):,}", "assets articulated", False
     if contents.calibration:
-        yield f"{contents.calibration.base_speed.cruise_mps:.2f} m/s", "base speed", False
+        yield f"{contents.calibration.base_speed.cruise_mps:.3g} m/s", "base speed", False

@@ -12,6 +12,8 @@ const words = new Map(
     return [row, [...names, row.dataset.words].join(" ").toLowerCase()];
   }),
 );
+const showAll = document.getElementById("show-all");
+let limit = Number(table.dataset.limit);
 const collator = new Intl.Collator("en", { numeric: true });
 
 // data-tasks has a letter for each task: y as it is, c with changes, n neither.
@@ -23,14 +25,16 @@ function hostsTask(row) {
 
 function applyFilters() {
   const wanted = filter.value.toLowerCase().split(/\s+/);
-  for (const row of rows) {
-    row.hidden = !(
+  let matching = 0;
+  for (const row of table.tBodies[0].querySelectorAll("tr")) {
+    const matches =
       wanted.every((word) => words.get(row).includes(word)) &&
       hostsTask(row) &&
-      (!troubled.checked || "troubled" in row.dataset)
-    );
+      (!troubled.checked || "troubled" in row.dataset);
+    row.hidden = !matches || ++matching > limit;
   }
-  shown.textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length} shown`;
+  showAll.hidden = matching <= limit;
+  shown.textContent = `${matching} of ${rows.length}${showAll.hidden ? "" : `; the first ${limit} are listed`}`;
 }
 
 function sortBy(header) {
@@ -50,8 +54,13 @@ function sortBy(header) {
   const body = document.createDocumentFragment();
   for (const row of [...sorted, ...rows.filter((row) => !hasValue(row))]) body.append(row);
   table.tBodies[0].append(body);
+  applyFilters();
 }
 
 for (const control of [filter, task, asIs, troubled]) control.addEventListener("input", applyFilters);
 for (const header of table.tHead.rows[0].cells) header.addEventListener("click", () => sortBy(header));
+showAll.addEventListener("click", () => {
+  limit = Infinity;
+  applyFilters();
+});
 applyFilters();

@@ -35,10 +35,7 @@ def find_gaps(finder: Finder, yaws: dict[int, float], sites: list[Site]) -> list
             gaps.append(Gap(volume, [], aim))
             continue
         question = finder.to_reach(sites[owner], aim, {})
-        answer = finder.ask(question, np.empty((0, 4)))
-        gaps.append(
-            Gap(volume, answer.stances, None)
-            if answer
-            else Gap(volume, [], finder.explain([question], owner)[0])
-        )
+        answer = finder.ask(question)
+        reason = None if answer else finder.explain([question], owner)[0]
+        gaps.append(Gap(volume, answer.stances if answer else [], reason))
     return gaps

@@ -57,7 +57,7 @@ def _support(points: Floats, first: int, last: int, direction: Vector) -> Vector
 
 @leaf
 def _nearest_in_triangle(w: Vector, a: Vector, b: Vector) -> tuple[Vector, Vector, Vector, int]:
-    """The point nearest the origin, on a feature with `w` in it, and that feature's other corners."""
+    """The point nearest the origin on a feature with `w` in it, and its other corners."""
     u, v = minus(a, w), minus(b, w)
     uu, uv, vv, uw, vw = dot(u, u), dot(u, v), dot(v, v), -dot(u, w), -dot(v, w)
     area, s, t = uu * vv - uv * uv, vv * uw - uv * vw, uu * vw - uv * uw

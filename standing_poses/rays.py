@@ -11,7 +11,7 @@ NO_HIT = -1
 
 
 def first_hits(solids: Packed, starts: Floats, ends: Floats) -> tuple[Ints, Floats]:
-    """For each segment, the first solid on it (or NO_HIT) and the share of the way at which it is."""
+    """For each segment, the first solid on it (or NO_HIT) and its share of the way there."""
     segments = np.empty((max(len(np.atleast_2d(starts)), len(np.atleast_2d(ends))), 2, 3))
     segments[:, 0], segments[:, 1] = starts, ends
     return _first_hits(solids, segments)

@@ -1,15 +1,23 @@
 """Whether an arm gets from a spot to a point."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
 from navmesh.packed import Flags, Floats, Ints, Packed
-from standing_poses.hulls import segment_touches
+from standing_poses.hulls import segment_meets_box, segment_touches
 
-# The line of reach keeps this far from solids.
-_LINE_MARGIN_M = 0.002
+# The line of reach keeps this far from solids, so that the seam of a closed door is no way in.
+_LINE_MARGIN_M = 0.006
+# Its tip may go closer, or nothing flat could be picked off a table.
+_TIP_M, _TIP_MARGIN_M = 0.025, 0.0003
+# Stepping by a large prime spreads a few samples over a range, and misses none in the end.
+_STRIDE = 104729
+_SAMPLED_COLUMNS = 24
+# Lines to try for a clear one, once there is one through something loose.
+_TRIES_PAST_LOOSE = 8
 
 CLEAR, OVER_LOOSE, BLOCKED = 0, 1, 2
 
@@ -17,11 +25,13 @@ CLEAR, OVER_LOOSE, BLOCKED = 0, 1, 2
 class Goal(NamedTuple):
     """Points, as (column, level, xyz), of which the hand must get to one.
 
-    `solids` are in the way. The `loose` ones can be pushed aside, so they only make a line worse.
-    `order` is the order in which to test them, and `blame` counts the lines that each stopped.
+    In the plane, it must be from `nearest` to `reach` away. `solids` are in the way. The `loose`
+    ones can be pushed aside, so they only make a line worse. `order` is the order in which to test
+    them, and `blame` counts the lines that each stopped.
     """
 
     points: Floats
+    nearest: float
     reach: float
     solids: Packed
     loose: Flags
@@ -30,22 +40,19 @@ class Goal(NamedTuple):
 
 
 @leaf
-def _line_status(goal: Goal, ends: Floats) -> int:
-    status, order = CLEAR, goal.order
-    for k in range(len(order)):
-        solid = order[k]
-        if goal.loose[solid] and status == OVER_LOOSE:
-            continue
-        if segment_touches(ends, goal.solids, solid, _LINE_MARGIN_M):
-            order[k], order[k // 4] = (
-                order[k // 4],
-                solid,
-            )  # It will probably stop the next line too.
-            if not goal.loose[solid]:
-                goal.blame[solid] += 1
-                return BLOCKED
-            status = OVER_LOOSE
-    return status
+def _is_in_reach(goal: Goal, column: int, level: int, x: float, y: float) -> bool:
+    dx, dy = goal.points[column, level, 0] - x, goal.points[column, level, 1] - y
+    return goal.nearest**2 <= dx * dx + dy * dy <= goal.reach**2
+
+
+@leaf
+def share_in_reach(goal: Goal, x: float, y: float) -> float:
+    """Estimated from a sample of the columns."""
+    total, count = len(goal.points), 0
+    sampled = min(total, _SAMPLED_COLUMNS)
+    for k in range(sampled):
+        count += _is_in_reach(goal, k if total == sampled else k * _STRIDE % total, 0, x, y)
+    return count / sampled
 
 
 @leaf
@@ -53,9 +60,9 @@ def columns_in_reach(goal: Goal, x: float, y: float, columns: Ints) -> tuple[int
     """Writes them into `columns`, the middle one first. Returns their count and their centre."""
     points, count, sum_x, sum_y = goal.points, 0, 0.0, 0.0
     for column in range(len(points)):
-        px, py = points[column, 0, 0], points[column, 0, 1]
-        if (px - x) ** 2 + (py - y) ** 2 <= goal.reach**2:
-            columns[count], count, sum_x, sum_y = column, count + 1, sum_x + px, sum_y + py
+        if _is_in_reach(goal, column, 0, x, y):
+            columns[count], count = column, count + 1
+            sum_x, sum_y = sum_x + points[column, 0, 0], sum_y + points[column, 0, 1]
     mid_x, mid_y, least = sum_x / max(count, 1), sum_y / max(count, 1), np.inf
     for k in range(count):
         off = (points[columns[k], 0, 0] - mid_x) ** 2 + (points[columns[k], 0, 1] - mid_y) ** 2
@@ -65,35 +72,61 @@ def columns_in_reach(goal: Goal, x: float, y: float, columns: Ints) -> tuple[int
 
 
 @leaf
+def _line_status(goal: Goal, line: Floats) -> int:
+    """`line` has rows for the shoulder, the start of the tip, and the point."""
+    status, order, solids = CLEAR, goal.order, goal.solids
+    arm, tip = line[:2], line[1:]
+    for k in range(len(order)):
+        solid = order[k]
+        if goal.loose[solid] and status == OVER_LOOSE:
+            continue
+        if not segment_meets_box(arm, solids.boxes, solid, _TIP_M + _TIP_MARGIN_M):
+            continue
+        if segment_touches(arm, solids, solid, _LINE_MARGIN_M) or segment_touches(
+            tip, solids, solid, _TIP_MARGIN_M
+        ):
+            # It will probably stop the next line too, so it moves up the order.
+            order[k], order[k // 4] = order[k // 4], solid
+            if not goal.loose[solid]:
+                goal.blame[solid] += 1
+                return BLOCKED
+            status = OVER_LOOSE
+    return status
+
+
+@leaf
+def _draw_line(line: Floats, x: float, y: float, shoulder: float, point: Floats) -> None:
+    line[0, 0], line[0, 1], line[0, 2] = x, y, shoulder
+    length = math.sqrt((point[0] - x) ** 2 + (point[1] - y) ** 2 + (point[2] - shoulder) ** 2)
+    tip_share = _TIP_M / max(length, _TIP_M)
+    for axis in range(3):
+        line[1, axis] = point[axis] + tip_share * (line[0, axis] - point[axis])
+        line[2, axis] = point[axis]
+
+
+@leaf
 def find_line(
-    goal: Goal, x: float, y: float, shoulders: Floats, columns: Ints, tries: int, ends: Floats
+    goal: Goal, x: float, y: float, shoulders: Floats, columns: Ints, tries: int, line: Floats
 ) -> tuple[int, int, int, float]:
     """The best line to one of `columns`, as (status, column, level, shoulder height).
 
-    The first tries are at the first column. Later ones stride through every combination, so that a
-    few tries sample all of them evenly and enough tries miss none.
+    The first two tries are at the first column. Later ones stride through every combination,
+    from a start that differs from spot to spot. `line` is 3x3 scratch space.
     """
-    points, levels = goal.points, goal.points.shape[1]
-    combinations = len(columns) * levels * len(shoulders)
-    best, last_try = (BLOCKED, 0, 0, 0.0), min(tries, combinations + 2)
-    ends[0, 0], ends[0, 1] = x, y
-    for attempt in range(last_try):
-        pick = (
-            attempt
-            if attempt < 2
-            else (attempt * 104729 + int(abs(x + 3 * y) * 1000)) % combinations
-        )
+    levels = goal.points.shape[1]
+    combinations, start = len(columns) * levels * len(shoulders), int(abs(x + 3 * y) * 1000)
+    best = (BLOCKED, 0, 0, 0.0)
+    for attempt in range(min(tries, combinations + 2)):
+        pick = attempt if attempt < 2 else (attempt * _STRIDE + start) % combinations
         shoulder, pick = shoulders[pick % len(shoulders)], pick // len(shoulders)
         column, level = columns[pick // levels], pick % levels
-        ends[0, 2] = shoulder
-        for axis in range(3):
-            ends[1, axis] = points[column, level, axis]
-        if (ends[1, 0] - x) ** 2 + (ends[1, 1] - y) ** 2 > goal.reach**2:
+        if not _is_in_reach(goal, column, level, x, y):
             continue  # A tilted column's levels lie apart.
-        status = _line_status(goal, ends)
+        _draw_line(line, x, y, shoulder, goal.points[column, level])
+        status = _line_status(goal, line)
         if status < best[0]:
             best = (status, column, level, shoulder)
-        if status == CLEAR or (best[0] == OVER_LOOSE and attempt >= 8):
+        if status == CLEAR or (best[0] == OVER_LOOSE and attempt >= _TRIES_PAST_LOOSE):
             break
     return best
 
@@ -102,10 +135,8 @@ def find_line(
 def reached_columns(goal: Goal, x: float, y: float, shoulders: Floats) -> Flags:
     """Which of the goal's columns a spot serves."""
     reached = np.zeros(len(goal.points), np.bool_)
-    columns, ends = np.empty(len(reached), np.int64), np.empty((2, 3))
+    columns, line = np.empty(len(reached), np.int64), np.empty((3, 3))
     for k in range(columns_in_reach(goal, x, y, columns)[0]):
-        tries = len(shoulders) + 1
-        reached[columns[k]] = (
-            find_line(goal, x, y, shoulders, columns[k : k + 1], tries, ends)[0] < BLOCKED
-        )
+        status = find_line(goal, x, y, shoulders, columns[k : k + 1], len(shoulders) + 1, line)[0]
+        reached[columns[k]] = status != BLOCKED
     return reached

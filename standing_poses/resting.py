@@ -11,9 +11,11 @@ from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.volumes import Volume
 from standing_poses.world import World
 
-# A settled object is within this of its support. One that was never settled may hang this far over it.
+# A settled object is this near its support. One that never settled may hang this far over it.
 _TOUCH_M, _DROP_M = 0.02, 0.12
 _LOW_ROOF_M = 0.45
+# Volumes are drawn loosely, and often start a little above their surface.
+_SLACK_M = np.array([0.01, 0.01, 0.03])
 FLOOR = -1
 
 
@@ -38,38 +40,42 @@ def find_rests(world: World, boxes: Floats, volumes: list[Volume], wanted: Ints)
         foot = (low + high) / 2
         foot[2] = low[2] + min(0.03, (high[2] - low[2]) / 2)
         local = np.einsum("vi,vij->vj", foot - centres, axes)
-        # Volumes are drawn by hand, and often start a little above their surface.
-        inside = (np.abs(local) <= halves + [0.01, 0.01, 0.03]).all(axis=1)
-        inside &= bulk[volume_owners] > bulk[owner]
-        support, roof = _support(world, owner, low, high, bulk)
-        holders = np.flatnonzero(inside).tolist()
+        inside = (np.abs(local) <= halves + _SLACK_M).all(axis=1)
+        holders = np.flatnonzero(inside & (bulk[volume_owners] > bulk[owner])).tolist()
+        if low[2] < world.floor_z + 0.005:
+            support: int | None = FLOOR
+            roof = _roof(world, low, high) if world.small[owner] else None
+        else:
+            support, roof = _support(world, owner, low, high, bulk), None
         if support is not None and support != FLOOR:
-            # A volume may poke through a shelf: it only holds what rests no lower than its own floor.
-            top, carrier = low[2], world.carriers[support]
-            holders = [k for k in holders if volumes[k].surface_z < top + 0.05]
-            holders = [
-                k
-                for k in holders
-                if volumes[k].carrier == carrier or volumes[k].owner != world.owners[support]
-            ]
+            holders = [k for k in holders if _can_hold(world, volumes[k], support, low[2])]
         volume = min(holders, key=lambda k: halves[k].prod(), default=None)
         rests[owner] = Rest(support, volume, roof)
     return rests
 
 
-def _support(
-    world: World, owner: int, low: Floats, high: Floats, bulk: Floats
-) -> tuple[int | None, int | None]:
+def _can_hold(world: World, volume: Volume, support: int, bottom: float) -> bool:
+    """A volume may poke through a shelf, or into a drawer, and does not hold what lies there."""
+    on_other_part = (
+        volume.owner == world.owners[support] and volume.carrier != world.carriers[support]
+    )
+    return bool(volume.surface_z < bottom + 0.05 and not on_other_part)
+
+
+def _roof(world: World, low: Floats, high: Floats) -> int | None:
+    """The furniture low over a thing on the floor."""
     centre = (low + high) / 2
-    if low[2] < world.floor_z + 0.005:
-        if not world.small[owner]:
-            return FLOOR, None
-        top = np.append(centre[:2], max(world.floor_z + _LOW_ROOF_M, high[2]))
-        near = world.near(centre, top)
-        near = near[~world.small[world.owners[near]]]
-        hit = first_hits(world.solids.take(near), centre, top)[0][0]
-        return FLOOR, None if hit == NO_HIT else int(near[hit])
-    near = world.near(low - [0, 0, _DROP_M], np.append(high[:2], centre[2]))
+    top = np.append(centre[:2], max(world.floor_z + _LOW_ROOF_M, high[2]))
+    near = world.near(centre, top)
+    near = near[~world.small[world.owners[near]]]
+    hit = first_hits(world.solids.take(near), centre, top)[0][0]
+    return None if hit == NO_HIT else int(near[hit])
+
+
+def _support(world: World, owner: int, low: Floats, high: Floats, bulk: Floats) -> int | None:
+    """What is right under its middle, or else what it touches, or else what it would fall on."""
+    centre = (low + high) / 2
+    near = world.near(low - (0, 0, _DROP_M), np.append(high[:2], centre[2]))
     own = near[world.owners[near] == owner]
     # What lies in a bowl does not hold the bowl up.
     inside = (world.solids.boxes[near, 2] >= low[2]) & (bulk[world.owners[near]] < bulk[owner])
@@ -77,23 +83,21 @@ def _support(
     others = world.solids.take(near)
     start = np.append(centre[:2], min(centre[2], low[2] + _TOUCH_M))
     end = np.append(centre[:2], low[2] - (_DROP_M if world.loose[owner] else _TOUCH_M))
-    hits, shares = first_hits(others, start, end)
-    fall = low[2] - (start[2] + shares[0] * (end[2] - start[2]))
-    if hits[0] != NO_HIT and fall < _TOUCH_M:
-        return int(near[hits[0]]), None
+    (hit,), (share,) = first_hits(others, start, end)
+    below = None if hit == NO_HIT else int(near[hit])
+    fall = low[2] - (start[2] + share * (end[2] - start[2]))
+    if below is not None and fall < _TOUCH_M:
+        return below
     if low[2] < world.floor_z + _TOUCH_M:
-        return FLOOR, None
+        return FLOOR
     # Nothing under its middle: it may bridge a gap or overhang an edge.
-    lowered = np.eye(4)
-    lowered[2, 3] = -_TOUCH_M
-    touched = _overlapping(world.solids.take(own).moved(lowered), others, 0.0) & (
-        others.boxes[:, 5] < centre[2] + _TOUCH_M
-    )
+    lowering, tops = np.eye(4), others.boxes[:, 5]
+    lowering[2, 3] = -_TOUCH_M
+    touched = _overlapping(world.solids.take(own).moved(lowering), others, 0.0)
+    touched &= tops < centre[2] + _TOUCH_M
     if touched.any():
-        return int(near[np.where(touched, others.boxes[:, 5], -np.inf).argmax()]), None
-    if hits[0] != NO_HIT:
-        return int(near[hits[0]]), None
-    return FLOOR if end[2] < world.floor_z else None, None
+        return int(near[np.where(touched, tops, -np.inf).argmax()])
+    return FLOOR if below is None and end[2] < world.floor_z else below
 
 
 def sunk_in(world: World, own: Ints, box: Floats, depth: float) -> list[int]:

@@ -5,10 +5,12 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from navmesh.packed import Floats
-from standing_poses.volumes import Access
+from standing_poses.travel import Travel
+from standing_poses.volumes import Access, Volume
 from standing_poses.world import Opened
 
 Purpose = Literal["reach", "open", "room"]
+NO_FRONT = (0.0, 0.0)
 
 
 class Reason(StrEnum):
@@ -34,7 +36,7 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True)
 class Site:
-    """How to approach an object: its room, and its front in the plane, or (0, 0) if it has none."""
+    """How to approach an object: its room, and its front in the plane, or NO_FRONT."""
 
     room: int
     front: tuple[float, float]
@@ -51,6 +53,18 @@ class Thing:
     carrier: int
 
 
+@dataclass(frozen=True)
+class Targets:
+    """`sites` is by object and `access` by volume. `controls` are levers, which guard nothing."""
+
+    sites: list[Site]
+    volumes: list[Volume]
+    access: list[Access]
+    travels: list[Travel | None]
+    things: list[Thing]
+    controls: list[int]
+
+
 class Stance(NamedTuple):
     x: float
     y: float
@@ -62,7 +76,7 @@ class Stance(NamedTuple):
 
 @dataclass(frozen=True)
 class Pose:
-    """`stances` are the best one and its alternatives. `covers` is a share of `volume`'s surface."""
+    """`stances` are the best one and its alternatives. `covers` is a share of `volume`."""
 
     target: Target
     purpose: Purpose
@@ -83,9 +97,9 @@ class Failure:
 
 @dataclass
 class Poses:
-    """`covered` is the share of each volume's surface that its poses reach together.
+    """`covered` is the share of each volume's surface that its usable poses reach together.
 
-    A volume with no pose is in `refused`.
+    A volume with none is in `refused`.
     """
 
     found: list[Pose] = field(default_factory=list)

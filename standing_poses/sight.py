@@ -29,9 +29,7 @@ def _clear(solids: Packed, opaque: np.ndarray, segments: Floats) -> Flags:
         for slot in range(len(opaque)):
             if segment_touches(ends, solids, opaque[slot], GRAZE_M):
                 clear[k] = False
-                opaque[slot], opaque[slot // 8] = (
-                    opaque[slot // 8],
-                    opaque[slot],
-                )  # Tried sooner next time.
+                # It will probably hide the next point too, so it moves up the order.
+                opaque[slot], opaque[slot // 8] = opaque[slot // 8], opaque[slot]
                 break
     return clear

@@ -52,7 +52,8 @@ def find_spots(plan: Floorplan, box: Floats, spacing: float, far: float) -> Spot
     for index, (left, bottom, right, top) in enumerate(shapely.bounds(plan.rooms).reshape(-1, 4)):
         first, last = np.searchsorted(xs, [left, right])
         rows = first + np.flatnonzero((xy[first:last, 1] >= bottom) & (xy[first:last, 1] <= top))
-        rooms[rows[shapely.intersects_xy(plan.rooms[index], *xy[rows].T)]] = index
+        if len(rows):
+            rooms[rows[shapely.intersects_xy(plan.rooms[index], *xy[rows].T)]] = index
     in_doorway = _near_segments(xy, plan.doorways, plan.mesh.radius + 0.1)
     return Spots(xy, islands[order], rooms, clearances(plan.mesh.obstacles, xy, far), in_doorway)
 
@@ -77,8 +78,13 @@ def _free_points(boundary: Boundary, box: Floats, spacing: float) -> tuple[Float
         x, y = vertices[edge, 0], vertices[edge, 1]
         length = norm(vertices[end, 0] - x, vertices[end, 1] - y)
         dx, dy = (vertices[end, 0] - x) / length, (vertices[end, 1] - y) / length
+        left, right = min(x, vertices[end, 0]), max(x, vertices[end, 0])
+        bottom, top = min(y, vertices[end, 1]), max(y, vertices[end, 1])
+        if max(left - box[2], box[0] - right, bottom - box[3], box[1] - top) > spacing:
+            next_at = 0.0
+            continue
         while next_at < length:
-            for inset in (0.05 * spacing, 0.4 * spacing):
+            for inset in (0.05 * spacing, 0.6 * spacing):
                 px, py = x + next_at * dx - inset * dy, y + next_at * dy + inset * dx
                 if box[0] <= px <= box[2] and box[1] <= py <= box[3]:
                     tries.append((px, py))

@@ -109,7 +109,7 @@ def _paint(outlines: Packed, low: Floats, cell: Floats, counts: Ints, margin: fl
 
 @kernel
 def _largest_rectangle(free: Flags, least: Floats) -> tuple[int, int, int, int]:
-    """(first row, first column, last row + 1, last column + 1), with no side under `least` cells."""
+    """(first row, first column, end row, end column), with no side under `least` cells."""
     runs = np.zeros(free.shape[1], np.int64)
     best, most = (0, 0, 0, 0), 0
     for i in range(free.shape[0]):

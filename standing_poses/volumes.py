@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.packed import Floats
+from navmesh.packed import Floats, Ints
 from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.travel import Travel, with_fronts
 from standing_poses.world import STATIC, World
@@ -21,6 +21,9 @@ _SHELL_M = 0.3
 _EXITS = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1]])
 # Off centre, and more than one, so that the seam of a double door is no way out.
 _PROBES = np.array([[0.07, 0.07, 0.0], [-0.55, -0.55, 0.3], [0.55, 0.55, -0.3]])
+# One ray for each exit and probe, in a volume's own axes and in shares of its half sizes.
+_STARTS, _WAYS = np.tile(_PROBES, (len(_EXITS), 1)), _EXITS.repeat(len(_PROBES), axis=0)
+_RIMS = np.where(_WAYS == 0, _STARTS, _WAYS)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Volume:
         return np.asarray(self.centre + offsets.reshape(-1, 3))
 
     def hand_points(self, lowest: float, highest: float) -> Floats:
-        """A lattice (column, level, xyz) of places for the hand, its levels drawn into the range."""
+        """A lattice (column, level, xyz) of places for the hand, drawn into its range."""
         inner = max(float(self.half[2]) - _INSET_M, 0.0)
         low = min(max(-inner, lowest - self.centre[2] + 0.001), inner)
         high = max(min(inner, highest - self.centre[2] - 0.001), low)
@@ -86,33 +89,33 @@ def find_access(world: World, travels: list[Travel | None], volume: Volume) -> A
     if volume.carrier != STATIC:
         carriers = world.lineage(volume.carrier)[::-1]
         return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False)
-    starts = np.tile(volume.centre + (_PROBES * volume.half) @ volume.axes.T, (len(_EXITS), 1))
-    exits = _EXITS.repeat(len(_PROBES), axis=0)
-    rims = (
-        volume.centre
-        + (np.tile(_PROBES, (len(_EXITS), 1)) * (exits == 0) + exits) * volume.half @ volume.axes.T
-    )
-    directions = exits @ volume.axes.T
-    ends = rims + directions * _SHELL_M
-    near = world.near(ends.min(axis=0) - _SHELL_M, ends.max(axis=0))
-    own_parts = [k for k, part in enumerate(world.parts) if part.owner == volume.owner]
-    closed = dict.fromkeys(own_parts, 0)
+    met = _look_out(world, volume)
+    is_own = met != NO_HIT
+    is_own[is_own] = world.owners[met[is_own]] == volume.owner
+    # Most of an exit's probes must meet something for it to count as shut.
+    shut_in = bool(((met != NO_HIT).sum(axis=1) >= 2).all())
+    own_sides = is_own.sum(axis=1) >= 2
+    doors, facing = set(), set()
+    for way, probe in np.argwhere(is_own).tolist():
+        for part in world.lineage(int(world.carriers[met[way, probe]]))[-1:]:
+            doors.add(part)
+            travel = travels[part]
+            if travel is not None and travel.closed.outward @ volume.axes @ _EXITS[way] > 0.5:
+                facing.add(part)
+    # A sliding door opens across the way in. It is only a guard if there is no other way.
+    nearest = sorted(facing or (doors if shut_in else ()))
+    sealed = bool(shut_in and own_sides.sum() >= 4 and not nearest)
+    walled = bool(nearest or own_sides[:4].sum() >= 3)
+    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), walled, sealed)
+
+
+def _look_out(world: World, volume: Volume) -> Ints:
+    """By exit and probe, the first solid on the way out that is fixed or its owner's, or NO_HIT."""
+    starts = volume.centre + (_STARTS * volume.half) @ volume.axes.T
+    ends = volume.centre + (_RIMS * volume.half + _WAYS * _SHELL_M) @ volume.axes.T
+    near = world.near(np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0))
     near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
+    closed = {k: 0 for k, part in enumerate(world.parts) if part.owner == volume.owner}
     near = np.union1d(near, world.moved_by(closed)) if closed else near
     hits, _ = first_hits(world.posed(near, closed), starts, ends)
-    met = np.append(near, 0)[hits]
-    shut = (hits != NO_HIT).reshape(len(_EXITS), -1).sum(axis=1) >= 2
-    own = (hits != NO_HIT) & (world.owners[met] == volume.owner) if len(near) else hits != NO_HIT
-    doors: dict[int, bool] = {}
-    for ray in np.flatnonzero(own).tolist():
-        for part in world.lineage(int(world.carriers[met[ray]]))[-1:]:
-            travel = travels[part]
-            facing = travel is not None and travel.closed.outward @ directions[ray] > 0.5
-            doors[part] = doors.get(part, False) or bool(facing)
-    # A sliding door opens across the way in. It is only a guard if there is no other way.
-    nearest = sorted(part for part, facing in doors.items() if facing)
-    nearest = nearest or (sorted(doors) if shut.all() else [])
-    own_sides = own.reshape(len(_EXITS), -1).sum(axis=1) >= 2
-    sealed = bool(shut.all() and own_sides.sum() >= 4 and not nearest)
-    walled = bool(nearest) or own_sides[:4].sum() >= 3
-    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), bool(walled), sealed)
+    return np.append(near, NO_HIT)[hits].reshape(len(_EXITS), len(_PROBES))

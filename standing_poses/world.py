@@ -19,9 +19,11 @@ Opened = Mapping[int, int]
 def travel_stops(open_threshold: float) -> Floats:
     """The shares of its range at which each part's transform is needed.
 
-    One is a hair past the threshold, so that it still counts as open once rounded.
+    One is a hair past the threshold, so that it still counts as open once rounded. One is just
+    short of the end, for a door that meets a wall there and must still let its drawers out.
     """
-    return np.array(sorted({*(k / 20 for k in range(21)), min(open_threshold + 0.001, 1.0)}))
+    even = (k / 20 for k in range(21))
+    return np.array(sorted({*even, 0.98, min(open_threshold + 0.001, 1.0)}))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,23 @@
-"""`python -m audit`."""
+"""Starts the `audit` command."""
 
-from audit.cli import main
+import gc
+import os
 
-main()
+
+def tune_process() -> None:
+    """For processes of our own, before numpy is imported."""
+    # Our matrices are tiny, so a BLAS thread on every core only costs start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and scans make many objects and few cycles.
+    gc.set_threshold(200_000, 5, 5)
+
+
+def main() -> None:
+    tune_process()
+    from audit.cli import run
+
+    run()
+
+
+if __name__ == "__main__":
+    main()

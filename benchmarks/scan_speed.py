@@ -1,6 +1,6 @@
 """A whole scan beside MuJoCo's load and Recast's bake, in a batch and as a process.
 
-python -m benchmarks.scan_speed --assets TREE HOUSE...
+python benchmarks/scan_speed.py --assets TREE HOUSE...
 """
 
 import argparse
@@ -17,7 +17,7 @@ import mujoco
 
 from audit.batch.job import Job, run_job
 from audit.scene.locate import HouseFiles, Locator
-from benchmarks.navmesh_recast import recast_bake_seconds
+from navmesh_recast import recast_bake_seconds
 
 ROUNDS = 3
 

@@ -52,11 +52,13 @@ def stop_workers() -> None:
 
 class _Worker:
     def __init__(self) -> None:
-        # One core each: the houses are what runs in parallel.
-        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+        start = f"import audit.__main__ as m; m.tune_process(); import {__name__} as w; w.serve()"
+        # In a group of its own, so that Ctrl-C goes to the parent alone, which then stops it.
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, process_group=0
+            [sys.executable, "-P", "-c", start],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            process_group=0,
         )
         self.expired = False
         _alive.add(self)

@@ -10,7 +10,7 @@ import numpy as np
 from audit.calibration.timing import FEATURES, route_features
 from audit.calibration.wording import TEMPLATES, noun, part_noun
 from audit.house import House
-from audit.tasks.hiding import Place
+from audit.tasks.places import Place
 from navmesh import NoPathError
 from navmesh.packed import Floats
 from navmesh.routes import plan_route

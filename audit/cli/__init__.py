@@ -77,7 +77,7 @@ def _spread_without(words: list[str]) -> list[str]:
     return spread
 
 
-def main() -> None:
+def run() -> None:
     try:
         app(_spread_without(sys.argv[1:]))
     except (AuditError, OSError) as error:

@@ -1,6 +1,7 @@
 """Results go to standard output, and all else to standard error. Names stay plain text."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -9,6 +10,8 @@ import msgspec
 from reports.text import printable
 
 T = TypeVar("T")
+
+_LOG_EVERY_S = 10
 
 
 def show(text: str = "") -> None:
@@ -51,7 +54,9 @@ def progress(items: Iterable[T], total: int, what: str) -> Iterator[T]:
         ) as bar:
             yield from bar.track(items, total, description=what)
         return
+    told_at = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
-        if total >= 50 and done % (total // 20) == 0:
+        if time.monotonic() - told_at > _LOG_EVERY_S:
+            told_at = time.monotonic()
             tell(f"{what}: {done:,} of {total:,}")

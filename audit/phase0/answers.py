@@ -29,14 +29,14 @@ def states(census: Census, inventory: Inventory | None) -> Answer:
     for state in dict.fromkeys([*DOCUMENTED, *census.states]):
         carriers = census.states.get(state, Counter())
         parts = [
-            f"{number} by {carrier}"
-            + (f" (e.g. {census.state_examples[state, carrier]})" if carrier != "nothing" else "")
+            f"{number} cannot express it"
+            if carrier == "nothing"
+            else f"{number} by {carrier} (e.g. {census.state_examples[state, carrier]})"
             for carrier, number in carriers.most_common()
         ]
+        objects = f"of {count(carriers.total(), 'object')}, {'; '.join(parts)}"
         evidence.append(
-            f"{state}: objects that carry it: {'; '.join(parts)}."
-            if parts
-            else f"{state}: no object here is of a type that has it."
+            f"{state}: {objects if parts else 'no object here is of a type that has it'}."
         )
     carried = (
         [s for s in inventory.states if s.carrier not in ("nothing", "joint")] if inventory else []
@@ -162,7 +162,8 @@ def speed(calibration: Calibration | str) -> Answer:
     answer = f"{base.cruise_mps:.3g} m/s in simulation. Episodes inside their window{', with manipulation time assumed' * assumed}: {inside}."
     evidence = [
         base.label,
-        f"{drives.arrived} of {drives.count} drives arrived, {drives.with_contact} with contact. The timing model is off by {model.held_out_error:.1%} on held-out drives.",
+        f"{drives.arrived} of {drives.count} drives arrived, {drives.with_contact} with contact. The timing model is off by {model.held_out_error:.1%} on held-out drives "
+        f"({model.held_out_error_without_slowing or 0:.1%} from distance and turning alone).",
         *(grade.sentence for grade in calibration.grades),
     ]
     return Answer(question, answer, "measured here", evidence)

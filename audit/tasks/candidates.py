@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from audit.tasks.hiding import Place, usable_places
+from audit.tasks.places import Place, usable_places
 from audit.tasks.spec import ANY, PlaceSpec, TaskSpec, ThingSpec
 from reports.manifest import HidingPlace, Manifest, Object, Pose
 

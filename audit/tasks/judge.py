@@ -127,9 +127,7 @@ class _Search:
 
 
 def _behind_other_doors(one: Candidate, other: Candidate) -> bool:
-    doors = [
-        set(getattr(c.place.space, "requires", ())) if c.place else set() for c in (one, other)
-    ]
+    doors = [set(c.place.requires) if c.place else set() for c in (one, other)]
     return one.object is other.object and all(doors) and doors[0].isdisjoint(doors[1])
 
 

@@ -1,0 +1,65 @@
+"""The places in a house where the robot can put a thing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from reports.manifest import Gap, Manifest, Object, Pose, Volume
+
+
+class Place(NamedTuple):
+    """Somewhere to put a thing, with a pose on the main island. `address` is what MOVE_TO takes."""
+
+    address: str
+    object: Object
+    space: Volume | Gap
+    pose: Pose
+    room: str
+
+    @property
+    def guards(self) -> list[str]:
+        """The joints that its pose opens, in order."""
+        names = {joint.name: joint.id for joint in self.object.joints}
+        return [names[name] for name in self.pose.joint_values if name in names]
+
+    @property
+    def requires(self) -> list[str]:
+        """Every joint that guards it."""
+        return [] if isinstance(self.space, Gap) else self.space.requires
+
+    @property
+    def kind(self) -> Literal["closed", "open", "under"]:
+        return (
+            "under" if isinstance(self.space, Gap) else "closed" if self.space.requires else "open"
+        )
+
+
+def usable_places(manifest: Manifest) -> Iterator[Place]:
+    """Each volume and gap of furniture that the robot can get to, open and reach into."""
+    openable = {pose.target for pose in manifest.poses if pose.usable and pose.purpose == "open"}
+    doubtful = {
+        f.subject for f in manifest.findings if f.code in ("opened-without-ref", "joint-unlimited")
+    }
+    by_volume: dict[str | None, list[Pose]] = defaultdict(list)
+    for pose in manifest.poses:
+        if pose.usable:
+            by_volume[pose.volume].append(pose)
+    objects = {item.id: item for item in manifest.objects if item.kind == "furniture" and item.room}
+    for item in objects.values():
+        for volume in item.volumes:
+            # A guarded volume is addressed by the joint next to it.
+            poses = [
+                p
+                for p in by_volume[volume.id]
+                if not volume.requires or p.target in volume.requires
+            ]
+            for pose in sorted(
+                poses, key=lambda p: -volume.requires.index(p.target) if volume.requires else 0
+            ):
+                place = Place(pose.target, item, volume, pose, item.room or "")
+                if openable.issuperset(place.guards) and doubtful.isdisjoint(place.guards):
+                    yield place
+                    break
+    for gap in manifest.gaps:
+        if gap.pose and gap.object in objects:
+            yield Place(gap.id, objects[gap.object], gap, gap.pose, objects[gap.object].room or "")

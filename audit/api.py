@@ -97,7 +97,7 @@ def calibrate(
     settings = Settings(
         pace=pace, seed=seed, drives=drives, durations=Path(durations) if durations else None
     )
-    calibration, _ = run_calibration([lambda house=house: house for house in houses], settings)  # type: ignore[misc]
+    calibration, _ = run_calibration([lambda house=house: house for house in houses], settings)
     for house in houses:
         house.calibration = calibration
     return calibration

@@ -12,10 +12,10 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-import navmesh
 from audit.options import unknown_name
 from audit.scene.locate import HouseFiles
 from navmesh import AuditError, NavMesh, NoPathError
+from navmesh import Path as NavPath
 from navmesh.obstacles import FLOOR_EDGE
 from navmesh.packed import Floats, Packed
 from reports.calibration import Calibration
@@ -115,7 +115,8 @@ class House:
                 return choice
         most = max(choice.clearance_m for choice in choices)
         raise UnreachableError(
-            f"No pose for '{target}' has {min_clearance_m:g} m of clearance; the most is {most:g} m."
+            f"No pose for '{target}' has {min_clearance_m:g} m of clearance; the most is"
+            f" {most:g} m."
         )
 
     def why_not(self, target: str, purpose: Purpose | None = None) -> str | None:
@@ -172,14 +173,14 @@ class House:
         order, cost = cheapest_order(np.array([[self.cost(a, b) for b in places] for a in places]))
         return [places[index] for index in order], round(cost, 3)
 
-    def path(self, start: Place, goal: Place, clearance: float | None = None) -> "navmesh.Path":
+    def path(self, start: Place, goal: Place, clearance: float | None = None) -> NavPath:
         """The shortest path. If there is none, NoPathError says why."""
         ends = []
         for place in (start, goal):
             if (xy := self._xy(place)) is None:
                 raise NoPathError(f"No path, as '{place}' has no pose: {self.why_not(str(place))}.")
             ends.append(xy)
-        path: navmesh.Path = self.navmesh.path(*ends, clearance=clearance)
+        path: NavPath = self.navmesh.path(ends[0], ends[1], clearance)
         if not path:
             snapped = self.navmesh.snap(ends)
             x, y = snapped.point[snapped.island.argmax()].tolist()
@@ -219,7 +220,7 @@ class House:
             or not np.isfinite(xy).all()
         ):
             raise AuditError(
-                f"Sight needs finite (x, y, z) points and a finite pose, but got {point} from {xy}."
+                f"Sight needs finite (x, y, z) points and a finite pose, but got {point!r} from {xy}."
             )
         values = place.joint_values if isinstance(place, Pose) else {}
         opened = {joint.id for joint in self.joints.values() if joint.name in values}
@@ -254,7 +255,8 @@ class House:
             self.calibration = read_record(files[0], Calibration)
         if self.calibration.robot != self.robot:
             raise AuditError(
-                f"The calibration is for another robot ({self.calibration.robot.name}). Calibrate with this one."
+                f"The calibration is for another robot ({self.calibration.robot.name}). Calibrate"
+                " with this one."
             )
         return self.calibration
 

@@ -27,7 +27,10 @@ def unknown_name(what: str, name: str, known: Iterable[str], where: str = "") ->
     if close:
         hint = f"Did you mean '{names[close[0]]}'?"
     else:
-        hint = f"Choose from: {', '.join(list(names.values())[:16])}{', ...' if len(names) > 16 else '.'}"
+        hint = (
+            "Choose from:"
+            f" {', '.join(list(names.values())[:16])}{', ...' if len(names) > 16 else '.'}"
+        )
     return UnknownNameError(f"No {what} '{name}'{f' in {where}' if where else ''}. {hint}")
 
 

@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 
 import mujoco
+from navmesh_recast import recast_bake_seconds
 
 from audit.batch.job import Job, run_job
 from audit.scene.locate import HouseFiles, Locator
-from navmesh_recast import recast_bake_seconds
 
 ROUNDS = 3
 
@@ -105,7 +105,8 @@ def main() -> None:
         print(f"In a batch: MuJoCo {load * 1e3:.0f} ms + Recast {bake * 1e3:.0f} ms a house")
         for name, seconds in (("warm caches", ours), ("no mesh cache", cold)):
             print(
-                f"  ours, {name}: {seconds * 1e3:.0f} ms, {(load + bake) / seconds:.2f}x as fast (goal: 2x)"
+                f"  ours, {name}: {seconds * 1e3:.0f} ms, {(load + bake) / seconds:.2f}x as fast"
+                " (goal: 2x)"
             )
 
         scan = [
@@ -135,7 +136,8 @@ def main() -> None:
             ),
         ):
             print(
-                f"  ours, {name}: {seconds:.2f} s, {seconds / loading:.2f}x as long (goal: at most 2x)"
+                f"  ours, {name}: {seconds:.2f} s, {seconds / loading:.2f}x as long (goal: at"
+                " most 2x)"
             )
 
 

@@ -1,6 +1,7 @@
 """A way for the real footprint, whose corners stick out past the navmesh's disk."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -89,7 +90,7 @@ def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:
     )
 
 
-def _floats(pose: Pose) -> Pose:
+def _floats(pose: Sequence[float]) -> Pose:
     return float(pose[0]), float(pose[1]), float(pose[2])
 
 

@@ -1,1 +1,1 @@
-"""Everything that is written to disk: records and their schemas, tables, exports, plots and HTML."""
+"""All that is written to disk: records and their schemas, tables, exports, plots and HTML."""

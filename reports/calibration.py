@@ -36,7 +36,7 @@ class Drive(Struct):
 
 
 class BaseSpeed(Struct):
-    """On open floor. `profile` has rows of [t, m/s, rad/s] for 5 m with a right angle at each end."""
+    """On open floor. `profile` has rows of [t, m/s, rad/s] for 5 m and two right angles."""
 
     label: str
     base: str
@@ -82,7 +82,7 @@ class Drives(Struct):
 class TimingModel(Struct):
     """Seconds = intercept_s + the sum of each coefficient times its feature of the planned route.
 
-    `held_out_error` is the mean absolute error, as a share of the time, on drives kept out of the fit.
+    `held_out_error` is the mean absolute error, as a share of the time, on held-out drives.
     """
 
     pace: Pace
@@ -164,7 +164,7 @@ class Calibration(Struct):
 
 
 class Subgoal(Struct):
-    """One base task. `pose` is where the robot stands for it, and `navigation_s` how long it drives."""
+    """One base task. The robot stands at `pose` for it, after `navigation_s` of driving."""
 
     phase: Literal["chore", "query"]
     verb: Verb

@@ -46,13 +46,16 @@ class Narrowest(Struct):
         x, y = self.point
         if not self.objects:
             return (
-                f"the widest free space on the way is {self.width_m:.2f} m, at ({x:.2f}, {y:.2f})"
+                f"the widest free space on the way is {self.width_m:.3f} m, at ({x:.2f}, {y:.2f})"
             )
         sides = [
             f"{name} ({'movable' if free else 'fixed'})"
             for name, free in zip(self.objects, self.movable, strict=True)
         ]
-        return f"the narrowest place is {self.width_m:.2f} m wide, at ({x:.2f}, {y:.2f}), by {' and '.join(sides)}"
+        return (
+            f"the narrowest place is {self.width_m:.3f} m wide, at ({x:.2f}, {y:.2f}), by"
+            f" {' and '.join(sides)}"
+        )
 
 
 class Room(Struct):
@@ -100,7 +103,7 @@ class Joint(Struct):
 
 
 class Volume(Struct):
-    """A box that things go in or on, where the file has it. `height_m` is its surface over the floor.
+    """A box that things go in or on, as the file has it. Its surface is `height_m` up.
 
     `site` is null if it was found from colliders. `requires` are the joints to open, in order.
     `covered` is the share of it that poses reach; with none, `reason` and `blockers` say why.

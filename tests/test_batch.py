@@ -180,7 +180,8 @@ def test_a_damaged_cache_is_rebuilt(tmp_path):
 import numpy as np, sys
 from audit.scene.file_cache import FileCache, signature
 from navmesh.packed import pack
-print(pack([np.eye(3)], 3).boxes.sum(), FileCache("test", str.encode, len).get({sys.executable: signature(sys.executable)}))
+print(pack([np.eye(3)], 3).boxes.sum())
+print(FileCache("test", str.encode, len).get({sys.executable: signature(sys.executable)}))
 """
     environment = os.environ | {"HOUSE_AUDIT_CACHE": str(tmp_path)}
 

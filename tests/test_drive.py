@@ -103,20 +103,24 @@ def test_the_follower_needs_no_simulator_and_waits_for_a_base_that_lags(pace):
     assert frozen.stuck and math.dist(targets[-1][:2], (1, 1)) < 0.3
 
 
-ROBOT_MODEL = """<mujoco><compiler angle="radian"/><option integrator="implicitfast"/><worldbody><site name="world"/>
+ROBOT_MODEL = """<mujoco><compiler angle="radian"/><option integrator="implicitfast"/>
+  <worldbody><site name="world"/>
   <body name="robot_0/base" pos="{offset} 0">
     <joint name="robot_0/base_x" type="slide" axis="1 0 0"/>
     <joint name="robot_0/base_y" type="slide" axis="0 1 0"/>
     <joint name="robot_0/base_theta" axis="0 0 1" range="-3.1416 3.1416"/>
     <site name="base"/><geom type="cylinder" size="{radius} 0.2" pos="0 0 0.25" mass="150"/>
-    <body pos="0 0 1"><joint name="arm" axis="0 1 0"/><geom size="0.05" pos="0.15 0 0" mass="1"/></body>
-  </body></worldbody><actuator><position joint="arm" kp="500" dampratio="1"/>{servos}</actuator></mujoco>"""
+    <body pos="0 0 1"><joint name="arm" axis="0 1 0"/>
+      <geom size="0.05" pos="0.15 0 0" mass="1"/></body>
+  </body></worldbody>
+  <actuator><position joint="arm" kp="500" dampratio="1"/>{servos}</actuator></mujoco>"""
 BY_JOINT = """<position joint="robot_0/base_x" kp="25000" kv="2000"/>
   <position joint="robot_0/base_y" kp="25000" kv="2000"/>
   <position joint="robot_0/base_theta" kp="5000" kv="200" ctrlrange="-3.1416 3.1416"/>"""
 BY_SITE = """<position site="base" refsite="world" gear="1 0 0 0 0 0" kp="25000" kv="2000"/>
   <position site="base" refsite="world" gear="0 1 0 0 0 0" kp="25000" kv="2000"/>
-  <position site="base" refsite="world" gear="0 0 0 0 0 1" kp="5000" kv="200" ctrlrange="-3.1416 3.1416"/>"""
+  <position site="base" refsite="world" gear="0 0 0 0 0 1" kp="5000" kv="200"
+    ctrlrange="-3.1416 3.1416"/>"""
 
 
 def robot_file(folder, servos, radius=0.3, offset="0.5 -0.2"):

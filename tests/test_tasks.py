@@ -110,7 +110,7 @@ OWN_TASK = """
 name = "stow-apple"
 moves = [{ thing = "apple", from = "shelf", to = "fridge" }]
 things.apple = { types = ["Apple"] }
-places.shelf = { kind = "open", types = ["shelving unit"], hides = true, holds = ["apple"] }
+places.shelf = { kind = "open", types = ["side table"], hides = true, holds = ["apple"] }
 places.fridge = { kind = "closed", types = ["Fridge"], holds = ["apple"] }
 """
 
@@ -121,7 +121,7 @@ def test_a_users_own_task_is_judged_from_the_manifest(cli, demo, tmp_path):
         "houses"
     ]
     assert len(house["tasks"]) == 10
-    assert house["tasks"][-1]["bindings"]["shelf"] == ["LivingRoom/ShelvingUnit_01"]
+    assert house["tasks"][-1]["bindings"]["shelf"] == ["Bedroom/SideTable_01"]
     assert judge_tasks(audit.load(demo.file).manifest) == demo.manifest.tasks
 
 

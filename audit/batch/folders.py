@@ -66,7 +66,7 @@ def _is_same_house(folder: Path, files: HouseFiles) -> bool:
     if owner is not None and owner.exists():
         if read_bytes(owner) == read_bytes(files.xml):
             return True
-        # In a MolmoSpaces tree, a name is one house in any release. Elsewhere, another file is another house.
+        # Only in MolmoSpaces trees is a name the same house in another file.
         if not (tree_of(owner) and tree_of(files.xml) and files.metadata.exists()):
             return False
     # It may have moved, or the manifest may have been copied here: the bodies tell.

@@ -132,7 +132,7 @@ def _read_frozen(path: Path | None, job: Job) -> Manifest | None:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A scan makes a few hundred thousand objects and keeps them, so looking for cycles is waste."""
+    """A scan makes many objects and keeps them, so looking for cycles is waste."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -44,7 +44,7 @@ def run_jobs(
 
 
 def recorded(outcomes: Iterable[Outcome], out: Path) -> Iterator[Outcome]:
-    """Passes outcomes through, and puts their rows in `houses.csv`, even if the run is cut short."""
+    """Passes outcomes through, and puts their rows in `houses.csv`, even if cut short."""
     rows: list[Summary] = []
     try:
         for outcome in outcomes:

@@ -1,4 +1,4 @@
-"""Picks disjoint sets of houses that can host the tasks, with near-duplicate plans kept together."""
+"""Picks disjoint sets of houses that can host the tasks, keeping near-duplicates together."""
 
 import random
 from collections import Counter, defaultdict
@@ -79,8 +79,9 @@ def choose(
         sets[name] = _draw(families, size, shuffle)
         if len(sets[name]) < size:
             raise AuditError(
-                f"{len(fit)} of {len(every)} houses qualify, but they have only {count} different floor "
-                f"plans. With near-duplicates kept on one side, {name} gets {len(sets[name])} of {size}."
+                f"{len(fit)} of {len(every)} houses qualify, but they have only {count} different"
+                f" floor plans. With near-duplicates kept on one side, {name} gets"
+                f" {len(sets[name])} of {size}."
             )
     return {name: sets[name] for name in sizes}, len(fit), len(every)
 

@@ -15,7 +15,7 @@ from reports.calibration import Verb, VerbTime
 from reports.files import read_text
 
 VERBS: tuple[str, ...] = get_args(Verb)
-# 300 steps at 15.15 Hz, which is the time limit of a pick; and what the benchmark's own timelines imply.
+# A pick's time limit (300 steps at 15.15 Hz), and what the benchmark's own timelines imply.
 TIME_LIMIT_S, TIMELINE_S = 19.8, 14.5
 _LONGEST_S = 600
 _SECONDS_HEADER = re.compile(
@@ -36,7 +36,8 @@ class VerbTimes:
         limit = ", really a time limit" * (self.assumed_s == TIME_LIMIT_S)
         parts = [f"{', '.join(self.measured)} measured by the user"] * bool(self.measured)
         parts += [
-            f"{', '.join(assumed) if self.measured else 'manipulation'} assumed at {self.assumed_s} s{limit}"
+            f"{', '.join(assumed) if self.measured else 'manipulation'} assumed at {self.assumed_s}"
+            f" s{limit}"
         ] * bool(assumed)
         return "; ".join(parts + ["MOVE_TO simulated"] * ("MOVE_TO" not in self.measured))
 
@@ -52,7 +53,7 @@ class VerbTimes:
     def step_seconds(
         self, verb: str, driving_s: float, shuffle: random.Random
     ) -> tuple[float, float]:
-        """Its driving and the rest. A measured time is one of the lab's samples, drawn at random."""
+        """Its driving and the rest. A measured time is a random one of the lab's samples."""
         if verb == "MOVE_TO":
             return shuffle.choice(self.measured.get(verb, [driving_s])), 0.0
         return driving_s, shuffle.choice(self.measured.get(verb, [self.assumed_s]))
@@ -72,7 +73,8 @@ def read_durations(path: Path) -> dict[str, list[float]]:
             break
     else:
         raise AuditError(
-            f"{path} needs a header with the columns `verb` and `seconds`, and rows such as `PICK,12.5`."
+            f"{path} needs a header with the columns `verb` and `seconds`, and rows such as"
+            " `PICK,12.5`."
         )
     first, verb_at, seconds_at = found
     width, times = len(rows[max(first - 1, 0)]), dict[str, list[float]]()
@@ -81,7 +83,8 @@ def read_durations(path: Path) -> dict[str, list[float]]:
             continue
         if len(row) <= max(verb_at, seconds_at) or any(row[width:]):
             raise AuditError(
-                f"{path}, line {line}: '{delimiter.join(row)}' does not have the header's {width} columns."
+                f"{path}, line {line}: '{delimiter.join(row)}' does not have the header's {width}"
+                " columns."
             )
         if (verb := _verb(row[verb_at])) not in VERBS:
             raise unknown_name("verb", row[verb_at], VERBS, f"{path}, line {line}")
@@ -91,7 +94,8 @@ def read_durations(path: Path) -> dict[str, list[float]]:
         seconds = float(number[1].replace(",", ".")) if number else 0.0
         if not 0 < seconds <= _LONGEST_S:
             raise AuditError(
-                f"{path}, line {line}: '{row[seconds_at]}' is not a time in seconds from 0 to {_LONGEST_S}."
+                f"{path}, line {line}: '{row[seconds_at]}' is not a time in seconds from 0 to"
+                f" {_LONGEST_S}."
             )
         times.setdefault(verb, []).append(seconds)
     if not times:
@@ -104,7 +108,7 @@ def _verb(cell: str) -> str:
 
 
 def _columns(rows: list[list[str]]) -> tuple[int, int, int] | None:
-    """The first row of data, and the columns of verb and seconds. Two bare columns need no header."""
+    """The first row of data, and the columns of verb and seconds. Two columns need no header."""
     for number, row in enumerate(rows):
         names = [" ".join(re.findall("[a-z]+", cell.lower())) for cell in row]
         seconds = [k for k, name in enumerate(names) if _SECONDS_HEADER.fullmatch(name)]

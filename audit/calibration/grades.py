@@ -48,7 +48,7 @@ def episode_record(timed: Timed) -> Episode:
     subgoals = [
         Subgoal(*step[:5], seconds)
         for step, seconds in zip(script.steps, timed.driving_s, strict=True)
-    ]  # type: ignore[call-arg]
+    ]
     return Episode(
         house=script.house,
         task=script.task,
@@ -149,14 +149,18 @@ def span_text(span: tuple[int, int] | None) -> str:
 def _sentence(grade: GradeSpec, outlooks: list[Outlook], lengths: list[int]) -> str:
     main, (low, high) = outlooks[0], grade.window_s
     text = (
-        f"{grade.name}: with {span_text((min(lengths), max(lengths)))} base tasks, an episode takes a median "
-        f"{main.duration_s.median / 60:.1f} min, and {main.share_inside:.0%} fall within {low / 60:g}-{high / 60:g} min ({main.times})."
+        f"{grade.name}: with {span_text((min(lengths), max(lengths)))} base tasks, an episode takes"
+        f" a median {main.duration_s.median / 60:.1f} min, and {main.share_inside:.0%} fall within"
+        f" {low / 60:g}-{high / 60:g} min ({main.times})."
     )
     if main.best_base_tasks:
         chores = f", or {span_text(main.best_chores)} of chores," if main.best_chores else ""
         text += f" {span_text(main.best_base_tasks)} base tasks{chores} would put 90% inside."
     elif main.closest_base_tasks is not None:
-        text += f" No length puts 90% inside; {main.closest_base_tasks} base tasks come closest, with {main.best_share:.0%}."
+        text += (
+            f" No length puts 90% inside; {main.closest_base_tasks} base tasks come closest, with"
+            f" {main.best_share:.0%}."
+        )
     return text + "".join(
         f" With {other.times}: {other.share_inside:.0%} inside." for other in outlooks[1:]
     )

@@ -76,7 +76,10 @@ def measure_base(robot: Robot, pace: Pace, model_file: Path | None) -> BaseSpeed
         ]
     )
     return BaseSpeed(
-        label=f"Simulated with the {simulator.label} at the {pace} pace. The servos have no limit, so the pace sets the speed: a best case.",
+        label=(
+            f"Simulated with the {simulator.label} at the {pace} pace. The servos have no limit, so"
+            " the pace sets the speed: a best case."
+        ),
         base=simulator.label,
         pace=pace,
         cruise_mps=steady_rate(straight, 1),

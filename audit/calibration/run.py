@@ -66,7 +66,8 @@ def run_calibration(
     results = list(progress(_each_house(houses, settings), len(houses)))
     if other := next((result for result in results if result.robot != robot), None):
         raise AuditError(
-            f"{other.label} was scanned for another robot than {results[0].label}. Calibrate one robot at a time."
+            f"{other.label} was scanned for another robot than {results[0].label}. Calibrate one"
+            " robot at a time."
         )
     drives, model = _fit([drive for result in results for drive in result.drives], settings)
 
@@ -141,8 +142,9 @@ def _fit(measured: list[Measured], settings: Settings) -> tuple[Drives, TimingMo
             (f" One failed with: {each.drive.cause}" for each in measured if each.drive.cause), ""
         )
         raise AuditError(
-            f"Only {len(clean)} of {len(measured)} drives went cleanly from pose to pose, and a fit needs "
-            f"{_LEAST_CLEAN_DRIVES}. Ask for more drives, or use a house with more usable poses.{cause}"
+            f"Only {len(clean)} of {len(measured)} drives went cleanly from pose to pose, and a fit"
+            f" needs {_LEAST_CLEAN_DRIVES}. Ask for more drives, or use a house with more usable"
+            f" poses.{cause}"
         )
     held_out = np.random.default_rng(settings.seed).permutation(len(clean)) < len(clean) // 4
     seconds = np.array([drive.duration_s for drive, _ in clean])
@@ -164,10 +166,13 @@ def _fit(measured: list[Measured], settings: Settings) -> tuple[Drives, TimingMo
     ]
     drives = [each.drive for each in measured]
     mishaps = [Mishap(d.house, d.start, d.goal, d.cause) for d in drives if d.cause]
-    return Drives(
-        len(drives),
-        sum(d.arrived for d in drives),
-        sum(bool(d.contacts) for d in drives),
-        samples,
-        mishaps,
-    ), model
+    return (
+        Drives(
+            len(drives),
+            sum(d.arrived for d in drives),
+            sum(bool(d.contacts) for d in drives),
+            samples,
+            mishaps,
+        ),
+        model,
+    )

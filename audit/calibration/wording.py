@@ -1,4 +1,4 @@
-"""Each subgoal as one line of English. Policies are sensitive to phrasing, so these are versioned."""
+"""Each subgoal as one line of English. Phrasing sways policies, so it is versioned."""
 
 from audit.scene.identity import words_of
 from reports.manifest import Object
@@ -46,4 +46,7 @@ def part_noun(item: Object, joint_id: str) -> str:
             else f"{role} of the {noun(item.type)}"
         )
     number = alike.index(joint_id)
-    return f"{_ORDINALS[number] if number < len(_ORDINALS) else f'{number + 1}th'} {role} of the {noun(item.type)}"
+    return (
+        f"{_ORDINALS[number] if number < len(_ORDINALS) else f'{number + 1}th'} {role} of the"
+        f" {noun(item.type)}"
+    )

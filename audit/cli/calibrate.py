@@ -94,15 +94,17 @@ def _setting(good: tuple[int, int] | None, closest: int | None) -> str:
 def _show(calibration: Calibration) -> None:
     base, drives, model = calibration.base_speed, calibration.drives, calibration.timing_model
     show(
-        f"Base: {base.cruise_mps:.3f} m/s, {base.turn_radps:.2f} rad/s, settles in {base.settling_s:.2f} s. {base.label}"
+        f"Base: {base.cruise_mps:.3f} m/s, {base.turn_radps:.2f} rad/s, settles in"
+        f" {base.settling_s:.2f} s. {base.label}"
     )
     show(f"Drives: {drives.arrived} of {drives.count} arrived, {drives.with_contact} with contact.")
     for mishap in drives.mishaps[:5]:
         show(f"  {mishap.house}, {mishap.start} to {mishap.goal}: {mishap.cause}")
     terms = "".join(f" {weight:+.2f} x {name}" for name, weight in model.coefficients.items())
     show(
-        f"Navigate-to: seconds = {model.intercept_s:.2f}{terms}, off by {model.held_out_error:.1%} on {model.held_out} held-out drives"
-        f" ({model.held_out_error_without_slowing or 0:.1%} from distance and turning alone)."
+        f"Navigate-to: seconds = {model.intercept_s:.2f}{terms}, off by {model.held_out_error:.1%}"
+        f" on {model.held_out} held-out drives ({model.held_out_error_without_slowing or 0:.1%}"
+        " from distance and turning alone)."
     )
     for column, outlook in enumerate(
         next((g.outlooks for g in calibration.grades if g.outlooks), [])

@@ -49,14 +49,17 @@ def drive(
         show_json(result)
     else:
         show(
-            f"{'Arrived' if result.arrived else 'Did not arrive'} after {result.duration_s:.1f} s, simulated: {result.base}, {result.pace} pace"
+            f"{'Arrived' if result.arrived else 'Did not arrive'} after {result.duration_s:.1f} s,"
+            f" simulated: {result.base}, {result.pace} pace"
         )
         show(f"  House     {scanned.label} ({scanned.manifest.house.file})")
         show(
-            f"  Distance  {result.distance_m:.2f} m, against a geodesic of {result.geodesic_m or 0:.2f} m"
+            f"  Distance  {result.distance_m:.2f} m, against a geodesic of"
+            f" {result.geodesic_m or 0:.2f} m"
         )
         show(
-            f"  Speed     {result.mean_speed_mps:.2f} m/s mean, {result.peak_speed_mps:.2f} m/s peak"
+            f"  Speed     {result.mean_speed_mps:.2f} m/s mean, {result.peak_speed_mps:.2f} m/s"
+            " peak"
         )
         show(f"  Contacts  {', '.join(result.contacts) or 'none'}")
         for note in (*result.notes, *filter(None, [result.cause])):

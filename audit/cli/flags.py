@@ -20,7 +20,10 @@ class Paces(StrEnum):
     HOLONOMIC = "holonomic"
 
 
-_KINDS = "A name (val_640), a range (val_0..99), a split (procthor-10k-val), an MJCF file, a manifest, or demo."
+_KINDS = (
+    "A name (val_640), a range (val_0..99), a split (procthor-10k-val), an MJCF file, a manifest,"
+    " or demo."
+)
 Houses = Annotated[list[str], Argument(metavar="HOUSE...", help=_KINDS)]
 OneHouse = Annotated[
     str, Argument(metavar="HOUSE", help="A name (val_640), an MJCF file, a manifest, or demo.")

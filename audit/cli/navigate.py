@@ -72,7 +72,8 @@ def path(
         )
         return
     show(
-        f"{found.length_m:.3f} m from {start} to {goal}, in {scanned.label} ({scanned.manifest.house.file})"
+        f"{found.length_m:.3f} m from {start} to {goal}, in {scanned.label}"
+        f" ({scanned.manifest.house.file})"
     )
     for end, moved in zip(("start", "goal"), snaps.values(), strict=True):
         if moved:
@@ -98,7 +99,6 @@ def export(
 ) -> None:
     """Write the navmesh, the map, or the poses and costs for other programs."""
     from reports.exports import export_files
-
     from reports.files import write_whole
 
     scanned = Selection(assets, out, dataset, robot, doors, without or ()).one(house)

@@ -98,8 +98,8 @@ def scan(
         show_json({"houses": rows, "errors": selection.failures})
     elif len(found) > 1:
         _show_batch(rows, totals, out)
-    elif rows and isinstance(file := rows[0]["manifest"], Path):
-        _show_house(last or read_manifest(file), rows[0], file, deep)
+    elif rows and isinstance(written := rows[0]["manifest"], Path):
+        _show_house(last or read_manifest(written), rows[0], written, deep)
     if strict and totals["errors"]:
         tell(f"--strict: {count(totals['errors'], 'finding')} of severity error.")
         raise typer.Exit(1)
@@ -134,7 +134,8 @@ def _show_batch(rows: list[dict[str, object]], totals: Counter[str], out: Path) 
         )
         show_table(header, (["" if row[key] is None else row[key] for key in keys] for row in rows))
     show(
-        f"{totals['scanned']:,} scanned, {totals['unchanged']:,} unchanged, {totals['failed']:,} failed. See {out / HOUSES}"
+        f"{totals['scanned']:,} scanned, {totals['unchanged']:,} unchanged, {totals['failed']:,}"
+        f" failed. See {out / HOUSES}"
     )
 
 
@@ -142,24 +143,21 @@ def _show_house(manifest: Manifest, row: dict[str, object], file: Path, deep: bo
     house, robot = manifest.house, manifest.robot
     things = sum(item.kind == "pickup" for item in manifest.objects)
     verdicts = Counter(task.verdict for task in manifest.tasks)
+    rooms = [room.name + ("" if room.reachable else " (cut off)") for room in manifest.rooms]
+    islands = count(len(manifest.navmesh.islands), "island")
+    jointed = f"{row['articulated']} articulated with {row['joints']} joints"
+    lines = {
+        "Read": row["source"],
+        "Rooms": ", ".join(rooms),
+        "Free floor": f"{row['free_m2']} of {row['floor_m2']} m², in {islands}",
+        "Objects": f"{row['objects']}: {things} to pick up, {jointed}",
+        "Receptacles": f"{row['receptacles_reachable']} of {row['receptacles']} within reach",
+        "Poses": f"{row['poses']}, and {count(len(manifest.unreachable), 'target')} with none",
+        "Tasks": ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common()),
+    }
     show(f"{house.dataset}/{house.name}, for {robot.name} (radius {robot.radius_m:g} m)")
-    show(f"  Read         {row['source']}")
-    show(
-        f"  Rooms        {', '.join(room.name + ('' if room.reachable else ' (cut off)') for room in manifest.rooms)}"
-    )
-    show(
-        f"  Free floor   {row['free_m2']} of {row['floor_m2']} m², in {count(len(manifest.navmesh.islands), 'island')}"
-    )
-    show(
-        f"  Objects      {row['objects']}: {things} to pick up, {row['articulated']} articulated with {row['joints']} joints"
-    )
-    show(f"  Receptacles  {row['receptacles_reachable']} of {row['receptacles']} within reach")
-    show(
-        f"  Poses        {row['poses']}, and {count(len(manifest.unreachable), 'target')} with a reason instead"
-    )
-    show(
-        f"  Tasks        {', '.join(f'{number} {verdict}' for verdict, number in verdicts.most_common())}"
-    )
+    for label, text in lines.items():
+        show(f"  {label:<13}{text}")
     findings = list(manifest.findings)
     if deep and (file.parent / DEEP_FINDINGS).exists():
         from audit.findings.deep import DeepFindings
@@ -169,7 +167,8 @@ def _show_house(manifest: Manifest, row: dict[str, object], file: Path, deep: bo
     loud = sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity)
     errors = sum(finding.severity == "error" for finding in loud)
     show(
-        f"  Findings     {count(errors, 'error')}, {count(len(loud) - errors, 'warning')}, {len(findings) - len(loud)} usual"
+        f"  Findings     {count(errors, 'error')}, {count(len(loud) - errors, 'warning')},"
+        f" {len(findings) - len(loud)} usual"
     )
     # One of each kind first, so that many of one kind do not hide another.
     codes = [finding.code for finding in loud]

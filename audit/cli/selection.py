@@ -61,8 +61,9 @@ class Selection:
             and (info.doors, tuple(info.without)) != (options.doors, options.without)
         ):
             raise AuditError(
-                f"{manifest} was scanned for {house.robot.name} (radius {house.robot.radius_m} m) with the doors "
-                f"{info.doors}, and cannot answer for other settings. Name the house instead, to scan it again."
+                f"{manifest} was scanned for {house.robot.name} (radius {house.robot.radius_m} m)"
+                f" with the doors {info.doors}, and cannot answer for other settings. Name the"
+                " house instead, to scan it again."
             )
         return house
 

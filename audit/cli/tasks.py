@@ -76,10 +76,12 @@ def _show_house(label: str, manifest: Manifest, verdicts: list[Task]) -> None:
     for kind in ("closed", "other-room", "look-alike", "under"):
         places = list(dict.fromkeys(p.place for p in manifest.hiding_places if kind in p.kinds))
         show(
-            f"    {kind} ({len(places)}): {', '.join(places[:6])}{', ...' if len(places) > 6 else ''}"
+            f"    {kind} ({len(places)}):"
+            f" {', '.join(places[:6])}{', ...' if len(places) > 6 else ''}"
         )
     show(
-        f"Look-alike things: {', '.join(f'{len(s.objects)} {s.type}' for s in manifest.look_alikes) or 'none'}"
+        "Look-alike things:"
+        f" {', '.join(f'{len(s.objects)} {s.type}' for s in manifest.look_alikes) or 'none'}"
     )
 
 
@@ -107,7 +109,7 @@ def split(
     jobs: flags.Jobs = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Pick disjoint pilot, test and training houses. Without --task, a house must host some task."""
+    """Pick disjoint pilot, test and training houses. With no --task, any one task will do."""
     from audit.batch.split import Split, choose, describe
     from audit.tasks.spec import load_tasks
     from reports.summary import read_rows
@@ -120,7 +122,7 @@ def split(
     selection = Selection(assets, out, dataset, jobs=jobs)
     if houses:
         files = [file for file, _ in selection.manifests(houses)]
-    else:  # A house whose last scan failed still has its old manifest, which no longer describes it.
+    else:  # A house whose last scan failed still has its old manifest, which is out of date.
         failed = {row["folder"] for row in read_rows(out) if row["status"] == "failed"}
         files = [f for f in sorted(out.glob(f"*/*/{MANIFEST}")) if _label(f) not in failed]
     if not files:
@@ -149,7 +151,8 @@ def split(
         show(f"{qualified:,} of {considered:,} houses qualify.")
         for name, members in sets.items():
             show(
-                f"  {name} ({len(members)}): {', '.join(members[:5])}{', ...' if len(members) > 5 else ''}"
+                f"  {name} ({len(members)}):"
+                f" {', '.join(members[:5])}{', ...' if len(members) > 5 else ''}"
             )
         show(f"Wrote {out / 'split.json'}")
     selection.finish()

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -261,7 +262,7 @@ class HouseKit:
             *(edge for span in doorways for edge in span),
             math.dist(start, end) + across[1],
         ]
-        for k, span in enumerate(zip(cuts, cuts[1:], strict=False)):
+        for k, span in enumerate(pairwise(cuts)):
             shape = _box(span, across, (_DOOR_HEIGHT_M if k % 2 else 0.0, _WALL_HEIGHT_M))
             SubElement(body, "geom", shape | {"class": "__VISUAL_MJT__"}, rgba=".93 .92 .88 1")
             SubElement(body, "geom", shape | {"class": "__STRUCTURAL_MJT__"})
@@ -315,7 +316,7 @@ class HouseKit:
         return {f"scenes/{self.dataset}/{path}": text for path, text in own.items()}
 
     def write(self, tree: Path, spare_assets: Sequence[Asset] = ()) -> Path:
-        """Writes the house and its library, leaving alone what is already right. Returns the XML."""
+        """Writes whatever of the house and its library is missing or wrong. Returns the XML."""
         for name, text in (
             self.files() | library_files([*self.assets.values(), *spare_assets])
         ).items():

@@ -18,6 +18,7 @@ _STIFFNESS = (25_000, 25_000, 5_000)
 def base_spec(robot: Robot, model_file: Path | None) -> mujoco.MjSpec:
     """A model with no servo on its base gets MolmoSpaces'."""
     if model_file is None:
+        half_x, half_y = robot.half_footprint_m
         half_height = (robot.height_m - robot.step_m) / 2
         spec = mujoco.MjSpec.from_string(
             f"""<mujoco><option timestep="0.002" integrator="implicitfast"/><worldbody>
@@ -25,7 +26,7 @@ def base_spec(robot: Robot, model_file: Path | None) -> mujoco.MjSpec:
               <joint name="base_x" type="slide" axis="1 0 0"/>
               <joint name="base_y" type="slide" axis="0 1 0"/>
               <joint name="base_theta" axis="0 0 1"/>
-              <geom type="box" size="{robot.half_footprint_m[0]} {robot.half_footprint_m[1]} {half_height}" mass="{robot.mass_kg}"/>
+              <geom type="box" size="{half_x} {half_y} {half_height}" mass="{robot.mass_kg}"/>
             </body></worldbody></mujoco>"""
         )
     else:
@@ -76,7 +77,8 @@ class Base:
         )
         if abs(abs(np.linalg.det(self._axes)) - 1) > 0.01 or joints[2] < max(joints[:2]):
             raise AuditError(
-                "base_x and base_y must be level slides at right angles, followed by an upright base_theta."
+                "base_x and base_y must be level slides at right angles, followed by an upright"
+                " base_theta."
             )
         self._rest -= self._axes @ data.qpos[self._positions]
         self._inverse = np.linalg.inv(self._axes)
@@ -120,7 +122,8 @@ def _base_joints(model: mujoco.MjModel) -> list[int]:
     for wanted in BASE_JOINTS:
         if names.count(wanted) != 1:
             raise AuditError(
-                f"The robot model needs one joint named {wanted}. It has: {', '.join(names[:12]) or 'none'}."
+                f"The robot model needs one joint named {wanted}. It has:"
+                f" {', '.join(names[:12]) or 'none'}."
             )
     return [names.index(wanted) for wanted in BASE_JOINTS]
 
@@ -152,10 +155,8 @@ def _servos(model: mujoco.MjModel, joints: list[int]) -> list[int | None]:
     servos: list[int | None] = []
     for axis, name in enumerate(BASE_JOINTS):
         on_base = moments[:, dofs]
-        own = (
-            np.flatnonzero(base_only & (on_base[:, axis] > 1e-6) & (on_base.argmax(axis=1) == axis))
-            if model.nu
-            else []
+        own = np.flatnonzero(
+            base_only & (on_base[:, axis] > 1e-6) & (on_base.argmax(axis=1) == axis)
         )
         if len(own) > 1 or (len(own) and not _is_position_servo(model)[own[0]]):
             raise AuditError(

@@ -19,14 +19,14 @@ from navmesh.routes import Route, plan_route
 from navmesh.squeezing import Pose
 from reports.calibration import Drive, Pace
 
-# The base is left to settle for this long, untimed, since its overshoot could still touch something.
+# The base settles for this long, untimed, since its overshoot could still touch something.
 _SETTLE_S = 0.4
 
 
 def follow(
     simulator: Simulator, follower: Follower, rows: list[tuple[float, ...]], whole: bool = True
 ) -> None:
-    """Adds rows of (t, x, y, yaw), until the follower ends or, if not `whole`, changes its action."""
+    """Adds rows of (t, x, y, yaw), until the follower ends or, unless `whole`, changes action."""
     action = follower.action
     while not follower.stuck and (whole or follower.action == action):
         target = follower.step(simulator.pose)
@@ -69,7 +69,8 @@ class Driver:
                 with trace.call("retry", alternative=number, because=cause) as result:
                     self._goal = result["goal"] = pose
                     notes.append(
-                        f"{cause} Trying alternative pose {number}, at ({pose[0]:.2f}, {pose[1]:.2f})."
+                        f"{cause} Trying alternative pose {number}, at ({pose[0]:.2f},"
+                        f" {pose[1]:.2f})."
                     )
             if (cause := self._attempt(pose, trace)) is None:
                 break
@@ -109,7 +110,7 @@ class Driver:
             return plan_route(mesh, robot, here, goal, self.pace)
         past = np.array(self._rows)[::-1, 1:]
         away = np.hypot(*(past[:, :2] - here[:2]).T) + np.abs(past[:, 2] - here[2]) / 2
-        back = past[min(np.searchsorted(np.maximum.accumulate(away), 0.12), len(past) - 1)]
+        back = past[min(int(np.searchsorted(np.maximum.accumulate(away), 0.12)), len(past) - 1)]
         onward = plan_route(mesh, robot, (back[0], back[1], back[2]), goal, self.pace)
         if np.allclose(back, here):
             return onward
@@ -131,7 +132,7 @@ class Driver:
         assert self._goal is not None
         rows, contacts = np.array(self._rows), list(self.simulator.touched)
         steps, duration = np.hypot(*np.diff(rows[:, 1:3], axis=0).T), float(rows[-1, 0])
-        geodesic = self.house.cost(rows[0, 1:3], self._goal[:2])
+        geodesic = self.house.cost(rows[0, 1:3].tolist(), self._goal[:2])
         peak = float((steps / np.diff(rows[:, 0])).max(initial=0.0))
         rows[:, 3] = (rows[:, 3] + math.pi) % math.tau - math.pi
         return Drive(

@@ -47,7 +47,7 @@ class Simulator:
         self._base.place(pose)
 
     def hold(self, target: Pose, seconds: float) -> None:
-        """Simulates with the servos aimed at one target. Every physics step is checked for contact."""
+        """Simulates with the servos aimed at one target. Every step is checked for contact."""
         model, data, base = self._model, self._data, self._base
         base.aim(target)
         for _ in range(round(seconds / self._timestep)):

@@ -27,14 +27,20 @@ def _access(manifest: Manifest) -> Iterator[Finding]:
     cut_off = {room.name for room in manifest.rooms if not room.reachable}
     for room in manifest.rooms:
         if room.narrowest is not None:
-            message = f"The robot needs {2 * manifest.robot.radius_m:.2f} m, and {room.narrowest.describe()}."
+            message = (
+                f"The robot needs {2 * manifest.robot.radius_m:.3f} m, and"
+                f" {room.narrowest.describe()}."
+            )
             yield finding("room-unreachable", room.name, message)
     usable = {pose.target for pose in manifest.poses if pose.usable and pose.purpose == "reach"}
     reasons = {entry.target: entry for entry in manifest.unreachable if entry.purpose == "reach"}
     for item in manifest.objects:
         for joint in item.joints:
             if not joint.usable and joint.blockers and joint.role != "handle":
-                message = f"It opens {joint.free_travel:.0%} of its range before it hits {', '.join(joint.blockers)}."
+                message = (
+                    f"It opens {joint.free_travel:.0%} of its range before it hits"
+                    f" {', '.join(joint.blockers)}."
+                )
                 # A leaf that the file already has open is only in the way if someone shuts it.
                 usual = item.kind == "pickup" or joint.value == joint.open
                 if joint.blockers != [item.id]:

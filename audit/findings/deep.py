@@ -28,7 +28,10 @@ def write_deep_findings(files: HouseFiles, folder: Path) -> int:
     """Returns the number of errors."""
     findings = list(_variants(files))
     if refusal := refusal_of(str(files.xml)):
-        message = f"MuJoCo {mujoco.__version__} does not load it: {refusal.replace(str(files.xml.parent) + os.sep, '')}"
+        message = (
+            f"MuJoCo {mujoco.__version__} does not load it:"
+            f" {refusal.replace(str(files.xml.parent) + os.sep, '')}"
+        )
         findings.insert(0, finding("mujoco-refuses", files.xml.name, message))
     write_whole(
         folder / DEEP_FINDINGS, to_json(DeepFindings(SCHEMA_VERSION, mujoco.__version__, findings))

@@ -35,7 +35,7 @@ def _files(scene: Scene, objects: list[str]) -> Iterator[Finding]:
         for body in item.root.bodies
     }
     for name, geom in scene.shapes.flat.items():
-        # MuJoCo needs a volume for a mesh's inertia, unless told otherwise, and for a collider's hull.
+        # MuJoCo needs a volume for a collider's hull, and by default for any mesh's inertia.
         asset = next(asset for asset in geom.meshes if asset.name == name)
         if geom.collides or not asset.is_shell:
             message = f"The mesh '{name}' is flat, and MuJoCo may refuse to load the house for it."
@@ -112,7 +112,10 @@ def _against_library(
         yield finding("joints-lost", address, message, item.type in _ALWAYS_STRIPPED)
     others = library.articulated[library.types[asset]]
     if not has and not had and others:
-        message = f"{asset} is rigid, though {count(others, f'other {library.types[asset]} asset')} can open."
+        message = (
+            f"{asset} is rigid, though {count(others, f'other {library.types[asset]} asset')} can"
+            " open."
+        )
         yield finding("rigid-variant", address, message)
 
 

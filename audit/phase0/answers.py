@@ -29,9 +29,11 @@ def states(census: Census, inventory: Inventory | None) -> Answer:
     for state in dict.fromkeys([*DOCUMENTED, *census.states]):
         carriers = census.states.get(state, Counter())
         parts = [
-            f"{number} cannot express it"
-            if carrier == "nothing"
-            else f"{number} by {carrier} (e.g. {census.state_examples[state, carrier]})"
+            (
+                f"{number} cannot express it"
+                if carrier == "nothing"
+                else f"{number} by {carrier} (e.g. {census.state_examples[state, carrier]})"
+            )
             for carrier, number in carriers.most_common()
         ]
         objects = f"of {count(carriers.total(), 'object')}, {'; '.join(parts)}"
@@ -54,13 +56,17 @@ def states(census: Census, inventory: Inventory | None) -> Answer:
             if any(c["joint"] for c in census.states.values())
             else "No"
         )
-        answer = f"{opening} object in {count(len(census.houses), 'house')} has a state that a simulation can read or change."
+        answer = (
+            f"{opening} object in {count(len(census.houses), 'house')} has a state that a"
+            " simulation can read or change."
+        )
     return Answer("Do state properties exist?", answer, "measured here", evidence)
 
 
 def toggle(census: Census, inventory: Inventory | None) -> Answer:
     evidence = [
-        f"{kind}: {census.working_levers[kind]} of {count(number, 'lever')} can be worked, e.g. {census.lever_examples[kind]}."
+        f"{kind}: {census.working_levers[kind]} of {count(number, 'lever')} can be worked, e.g."
+        f" {census.lever_examples[kind]}."
         for kind, number in census.levers.most_common()
     ]
     jointless = sorted(
@@ -74,12 +80,16 @@ def toggle(census: Census, inventory: Inventory | None) -> Answer:
             kind for kind, _ in {(each.type, each.asset) for each in inventory.toggles}
         )
         evidence.append(
-            f"Library assets with such a joint: {', '.join(f'{kind} {assets[kind]}' for kind in sorted(assets))}."
+            "Library assets with such a joint:"
+            f" {', '.join(f'{kind} {assets[kind]}' for kind in sorted(assets))}."
         )
     working = sorted(+census.working_levers)
     answer = "Not in these houses: none has a lever that the robot can work."
     if working:
-        answer = f"Only with a joint standing in for the switch, judged by a threshold of your own: {', '.join(working)}."
+        answer = (
+            "Only with a joint standing in for the switch, judged by a threshold of your own:"
+            f" {', '.join(working)}."
+        )
     return Answer(
         "Can TOGGLE be supported?",
         answer,
@@ -91,8 +101,14 @@ def toggle(census: Census, inventory: Inventory | None) -> Answer:
 def humans(trees: list[Path]) -> Answer:
     question = "Are human models installed, for showing the planted event?"
     evidence = [
-        "Documented upstream: MolmoSpaces offers robots/humans_rocketbox (MIT), installed on demand.",
-        "Whether a planner understands the event without a person in view is not answerable by this tool.",
+        (
+            "Documented upstream: MolmoSpaces offers robots/humans_rocketbox (MIT), installed on"
+            " demand."
+        ),
+        (
+            "Whether a planner understands the event without a person in view is not answerable by"
+            " this tool."
+        ),
     ]
     if not trees:
         return Answer(
@@ -132,7 +148,8 @@ def robots(trees: list[Path], reach: dict[str, Reach]) -> Answer:
     evidence += [line for name, files in models.items() for line in describe_robot(name, files)]
     evidence += ["No robot model is installed in the asset tree of these houses."] * (not models)
     evidence.append(
-        "Reach is a straight line from the shoulder, with no arm simulated. Which robot has a usable checkpoint is not answerable by this tool."
+        "Reach is a straight line from the shoulder, with no arm simulated. Which robot has a"
+        " usable checkpoint is not answerable by this tool."
     )
     shares = " and ".join(f"{name} for {each.share:.1%}" for name, each in reach.items())
     return Answer(
@@ -159,11 +176,17 @@ def speed(calibration: Calibration | str) -> Answer:
         for g in calibration.grades
     )
     assumed = any(time.basis == "assumed" for time in calibration.verb_times.values())
-    answer = f"{base.cruise_mps:.3g} m/s in simulation. Episodes inside their window{', with manipulation time assumed' * assumed}: {inside}."
+    answer = (
+        f"{base.cruise_mps:.3g} m/s in simulation. Episodes inside their"
+        f" window{', with manipulation time assumed' * assumed}: {inside}."
+    )
     evidence = [
         base.label,
-        f"{drives.arrived} of {drives.count} drives arrived, {drives.with_contact} with contact. The timing model is off by {model.held_out_error:.1%} on held-out drives "
-        f"({model.held_out_error_without_slowing or 0:.1%} from distance and turning alone).",
+        (
+            f"{drives.arrived} of {drives.count} drives arrived, {drives.with_contact} with"
+            f" contact. The timing model is off by {model.held_out_error:.1%} on held-out drives"
+            f" ({model.held_out_error_without_slowing or 0:.1%} from distance and turning alone)."
+        ),
         *(grade.sentence for grade in calibration.grades),
     ]
     return Answer(question, answer, "measured here", evidence)
@@ -171,10 +194,16 @@ def speed(calibration: Calibration | str) -> Answer:
 
 def instructions() -> Answer:
     evidence = [
-        "MolmoSpaces' benchmark: 'pick up the X.', 'pick up the X and place it on the Y.' (or 'in or on the Y', 'next to the Y'), "
-        "'open the X.', 'close the X.', 'Push the door open', 'Pull the door open', 'Navigate to the X'.",
+        (
+            "MolmoSpaces' benchmark: 'pick up the X.', 'pick up the X and place it on the Y.' (or"
+            " 'in or on the Y', 'next to the Y'), 'open the X.', 'close the X.', 'Push the door"
+            " open', 'Pull the door open', 'Navigate to the X'."
+        ),
         "It has no instruction for placing alone, and none for TOGGLE.",
-        "MolmoAct2's processor lower-cases a task, strips quotes and final punctuation, joins sentences with '; ' and puts it after 'The task is to'.",
+        (
+            "MolmoAct2's processor lower-cases a task, strips quotes and final punctuation, joins"
+            " sentences with '; ' and puts it after 'The task is to'."
+        ),
         f"episodes.json uses template version {TEMPLATE_VERSION}: {' | '.join(TEMPLATES.values())}",
     ]
     answer = "One short English imperative for each base task, from fixed templates."

@@ -45,7 +45,10 @@ def _furnishing(census: Census) -> Iterator[tuple[str, str]]:
         types = ", ".join(sorted(census.houses_with_room))
         yield (
             "A house has a laundry.",
-            f"{laundries} of {count(census.typed_houses, 'house')} with known room types. The types are: {types}.",
+            (
+                f"{laundries} of {count(census.typed_houses, 'house')} with known room types. The"
+                f" types are: {types}."
+            ),
         )
     for kind, thing in (("KeyChain", "a key ring"), ("Watch", "a watch")):
         if census.houses_with_type[kind] < houses:
@@ -107,7 +110,10 @@ def _joints(census: Census, inventory: Inventory | None) -> Iterator[tuple[str, 
 def _timing(calibration: Calibration) -> Iterator[tuple[str, str]]:
     seconds = [sample.duration_s for sample in calibration.drives.samples]
     if abs(median(seconds) - _BASE_TASK_S) > 0.1 * _BASE_TASK_S:
-        found = f"A simulated Navigate-to takes {min(seconds):.0f} to {max(seconds):.0f} s, with a median of {median(seconds):.0f} s."
+        found = (
+            f"A simulated Navigate-to takes {min(seconds):.0f} to {max(seconds):.0f} s, with a"
+            f" median of {median(seconds):.0f} s."
+        )
         yield (
             f"Every base task takes {_BASE_TASK_S} s.",
             f"{found} Upstream, 20 s is the time limit of a pick.",
@@ -122,6 +128,9 @@ def _timing(calibration: Calibration) -> Iterator[tuple[str, str]]:
                 else grade.sentence
             )
             yield (
-                f"{grade.grade} episodes of {least}-{most} base tasks last {low / 60:g}-{high / 60:g} min.",
+                (
+                    f"{grade.grade} episodes of {least}-{most} base tasks last"
+                    f" {low / 60:g}-{high / 60:g} min."
+                ),
                 found,
             )

@@ -25,7 +25,7 @@ def installed_models(trees: list[Path]) -> dict[str, list[Path]]:
 
 
 def describe_robot(name: str, files: list[Path]) -> list[str]:
-    """What its models offer. A robot's folder also holds parts, so those with most joints are told."""
+    """What its models offer. The folder also holds parts, so those with most joints are told."""
     described = []
     for file in files[:20]:
         try:
@@ -39,7 +39,10 @@ def describe_robot(name: str, files: list[Path]) -> list[str]:
             if set(BASE_JOINTS) <= set(joints)
             else "no base_x, base_y, base_theta"
         )
-        text = f"{len(joints)} joints, {len(spec.actuators)} actuators, {len(spec.cameras)} cameras, {base}"
+        text = (
+            f"{len(joints)} joints, {len(spec.actuators)} actuators, {len(spec.cameras)} cameras,"
+            f" {base}"
+        )
         described.append((len(joints), f"{name}/{file.name}: {text}."))
     best = sorted(described, key=lambda pair: -pair[0])[:_MODELS_DESCRIBED]
     return [text for _, text in best] or [f"{name}: the folder is there, with no MJCF file in it."]

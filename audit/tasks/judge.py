@@ -42,7 +42,7 @@ def bind(
     shuffle: random.Random | None = None,
     any_untyped_room: bool = False,
 ) -> Binding | str:
-    """An assignment with the fewest stand-ins, or why there is none. `shuffle` varies the choice."""
+    """An assignment with the fewest stand-ins, or why there is none. `shuffle` varies it."""
     things, options = stock.things(task), {}
     for role, spec in task.places.items():
         options[role], why = stock.candidates(spec, task, things, any_untyped_room)
@@ -116,7 +116,10 @@ class _Search:
             if (other := chosen.get(spec.other_door_of or "")) and not _behind_other_doors(
                 one, other
             ):
-                return f"{role} must be behind another door of the same furniture as {spec.other_door_of}"
+                return (
+                    f"{role} must be behind another door of the same furniture as"
+                    f" {spec.other_door_of}"
+                )
             if (other := chosen.get(spec.looks_like or "")) and not (
                 one.hiding and other.address in one.hiding.looks_like
             ):
@@ -188,7 +191,7 @@ def _hosted(stock: Stock, task: TaskSpec, binding: Binding) -> Task:
     sentences += ["Add " + ", ".join(f"{n} {kind}" for kind, n in add.items()) + "."] * bool(add)
     asked = stock.room_poses[binding.ask_at]
     # The user stands a step away from where the robot is asked.
-    handing = (asked.alternatives or [asked])[0]
+    handing = asked.alternatives[0] if asked.alternatives else asked
     poses = {
         "ask_at": (asked.x, asked.y, asked.yaw),
         "hand_over_at": (handing.x, handing.y, handing.yaw),

@@ -63,7 +63,7 @@ class Sights:
         """The rooms from whose pose no part of the place's rim can be seen."""
         if place.kind == "closed":
             return self._rooms
-        seen = can_see(self._walls, self._room_eyes, _rim(place)).any(axis=1).tolist()
+        seen = np.atleast_1d(can_see(self._walls, self._room_eyes, _rim(place)).any(axis=1))
         return [
             room
             for room, sees in zip(self._rooms, seen, strict=True)

@@ -85,7 +85,8 @@ def read_tasks(path: Path) -> list[TaskSpec]:
     tables = document.get("task")
     if list(document) != ["task"] or not tables:
         raise AuditError(
-            f"{path} must hold [[task]] tables and nothing else, but has: {', '.join(document) or 'nothing'}."
+            f"{path} must hold [[task]] tables and nothing else, but has:"
+            f" {', '.join(document) or 'nothing'}."
         )
     tasks: dict[str, TaskSpec] = {}
     for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
@@ -109,7 +110,7 @@ def _checked(table: object) -> TaskSpec:
             )
             raise unknown_name(
                 "key", unknown[1], kind.__struct_encode_fields__, unknown[2] or ""
-            ) from error  # type: ignore[attr-defined]
+            ) from error
         raise
     places = [name for place in task.places.values() for name in place.related]
     things = [name for place in task.places.values() for name in (*place.holds, *place.holds_all)]
@@ -132,11 +133,11 @@ def _checked(table: object) -> TaskSpec:
     if clash := set(task.places) & {*task.things, USER, "ask_at", "hand_over_at"}:
         raise AuditError(f"The name '{clash.pop()}' is taken; call the place something else.")
     for move in task.moves:
-        for name in (move.source, move.to, move.toggle):
-            if name in task.places and (task.places[name].kind == "control") != (
-                name == move.toggle
+        for role in filter(None, (move.source, move.to, move.toggle)):
+            if role in task.places and (task.places[role].kind == "control") != (
+                role == move.toggle
             ):
                 raise AuditError(
-                    f"`toggle`, and only `toggle`, takes a place of kind \"control\"; see '{name}'."
+                    f"`toggle`, and only `toggle`, takes a place of kind \"control\"; see '{role}'."
                 )
     return task

@@ -49,9 +49,11 @@ def nearest_on_outline(outlines: Packed, index: int, x: float, y: float) -> tupl
     points, first, last = outlines.points, outlines.starts[index], outlines.starts[index + 1]
     ax, ay = points[last - 1, 0], points[last - 1, 1]
     best_x, best_y, least = x, y, np.inf
+    # Rounding can put a point that is in line with a segment on the inner side of both its edges.
+    has_no_inside = last - first < 3
     for row in range(first, last):
         bx, by = points[row, 0], points[row, 1]
-        if (bx - ax) * (y - ay) <= (by - ay) * (x - ax):
+        if has_no_inside or (bx - ax) * (y - ay) <= (by - ay) * (x - ax):
             px, py = nearest_on_segment(x, y, ax, ay, bx, by)
             squared = (px - x) ** 2 + (py - y) ** 2
             if squared < least:

@@ -13,7 +13,7 @@ from audit.scene.primitives import BOX, CAPSULE, CYLINDER, ELLIPSOID
 from audit.scene.roots import HEIGHT_FIELD, MESH, PLANE, SDF, Chunk, Geom, RawJoint, Root, Site
 from audit.scene.skeleton import Skeleton
 from navmesh import AuditError
-from navmesh.packed import Floats
+from navmesh.packed import Flags, Floats
 
 __all__ = ["PLANE", "Bodies", "Geom", "read_bodies"]
 
@@ -33,6 +33,8 @@ def read_bodies(
 ) -> Bodies:
     document, skeleton = read_document(path, paths), Skeleton(paths)
     models = skeleton.compile(document)
+    if skeleton.named_probes:
+        _refuse_inherited_fits(document, models, paths)
     if fitted := {group for model in models for group in _fitted_groups(model, skeleton)}:
         skeleton = Skeleton(paths, fitted)
         models = skeleton.compile(document)
@@ -59,11 +61,29 @@ class _Unnamed(dict[str, int]):
         return f"(unnamed {kind} {self[kind]})"
 
 
-def _fitted_groups(model: mujoco.MjModel, skeleton: Skeleton) -> list[int]:
+def _colliding_primitives(model: mujoco.MjModel) -> Flags:
     primitives = (model.geom_type > HEIGHT_FIELD) & (model.geom_type <= BOX)
-    colliding = (model.geom_contype | model.geom_conaffinity) != 0
-    groups = model.geom_user[primitives & colliding, 0].astype(int).tolist()
+    return primitives & ((model.geom_contype | model.geom_conaffinity) != 0)
+
+
+def _fitted_groups(model: mujoco.MjModel, skeleton: Skeleton) -> list[int]:
+    groups = model.geom_user[_colliding_primitives(model), 0].astype(int).tolist()
     return [group for group in groups if skeleton.groups[group].meshes]
+
+
+def _refuse_inherited_fits(
+    document: Document, models: list[mujoco.MjModel], paths: AssetPaths
+) -> None:
+    """A primitive that is fitted to a default's mesh shows by growing with that mesh's probe."""
+    skeleton = Skeleton(paths, inherited_scale=2)
+    for model, grown in zip(models, skeleton.compile(document), strict=True):
+        fitted = _colliding_primitives(model) & (model.geom_size != grown.geom_size).any(axis=1)
+        if fitted.any():
+            name = skeleton.groups[int(model.geom_user[fitted.argmax(), 0])].name
+            raise AuditError(
+                f"{document.path}: geom '{name}' is fitted to a mesh that a default names, which "
+                "cannot be modelled. Name the mesh on the geom."
+            )
 
 
 def _names(model: mujoco.MjModel, addresses: np.ndarray) -> list[str]:

@@ -135,6 +135,7 @@ class FloorFinder:
         low, high = self.solids.boxes[:, :2].min(axis=0), self.solids.boxes[:, 3:5].max(axis=0)
         return shapely.box(*(low - _MARGIN_M), *(high + _MARGIN_M)), "unknown"
 
+    @np.errstate(divide="ignore", invalid="ignore")  # GEOS raises these flags on mitred curves.
     def _enclosed(self, z: float) -> BaseGeometry:
         """Walls, with the space that they surround. Failing named walls, any fixed solids do."""
         for chosen in (self.walls, self.fixed):

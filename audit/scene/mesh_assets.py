@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 import mujoco
@@ -10,7 +11,7 @@ import numpy as np
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import Document
 from audit.scene.markup import attribute_text, refusal
-from navmesh.packed import Floats
+from navmesh.packed import Floats, Ints
 
 # In the order of MuJoCo's mjtMeshInertia.
 _INERTIAS = ("convex", "exact", "legacy", "shell")
@@ -27,7 +28,16 @@ class MeshAsset:
     offset: Floats
     is_shell: bool = False
     inline: Floats | None = None
-    inline_faces: np.ndarray | None = None
+    inline_faces: Ints | None = None
+
+
+class _Settings(NamedTuple):
+    scale: Floats
+    refpos: Floats
+    refquat: Floats
+    inertia: str
+    vertices: Floats
+    faces: Ints
 
 
 def asset_name(element: Element) -> str:
@@ -49,15 +59,14 @@ def read_mesh_assets(document: Document, paths: AssetPaths) -> dict[str, MeshAss
         mujoco.mju_quat2Mat(rotation, settings.refquat / np.linalg.norm(settings.refquat))
         linear = settings.scale[:, None] * rotation.reshape(3, 3).T
         offset = -linear @ settings.refpos
-        is_shell = settings.inertia == mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+        is_shell = settings.inertia == "shell"
         for element in elements:
             name = asset_name(element)
             assets[name] = asset = MeshAsset(name, element, None, linear, offset, is_shell)
             if element.get("file"):
                 asset.path = find(element)
             else:
-                asset.inline = np.array(list(settings.uservert), float).reshape(-1, 3)
-                asset.inline_faces = np.array(list(settings.userface), int).reshape(-1, 3)
+                asset.inline, asset.inline_faces = settings.vertices, settings.faces
     return assets
 
 
@@ -67,7 +76,7 @@ def standalone_text(document: Document, mesh: MeshAsset, name: str) -> str:
     attributes = _own_attributes(mesh.element, name)
     for key in ("scale", "refpos", "refquat"):
         attributes[key] = " ".join(map(str, getattr(settings, key)))
-    attributes["inertia"] = _INERTIAS[int(settings.inertia)]
+    attributes["inertia"] = settings.inertia
     if mesh.path:
         attributes["file"] = mesh.path
     return f"<mesh{attribute_text(attributes)}/>"
@@ -82,7 +91,7 @@ def _mesh_defaults(element: Element) -> str:
     return f"<{element.tag}{attribute_text(element.attrib)}>{kept}</{element.tag}>"
 
 
-def _settings(document: Document, elements: list[Element]) -> list[mujoco.MjsMesh]:
+def _settings(document: Document, elements: list[Element]) -> list[_Settings]:
     """Parsed and not compiled, so no file is opened."""
     if not elements:
         return []
@@ -95,4 +104,15 @@ def _settings(document: Document, elements: list[Element]) -> list[mujoco.MjsMes
         spec = mujoco.MjSpec.from_string(f"<mujoco>{defaults}<asset>{meshes}</asset></mujoco>")
     except ValueError as error:
         raise refusal(document.path, error) from error
-    return list(spec.meshes)
+    # Copies, as MuJoCo 3.5 frees a spec's meshes with the spec, even while they are referred to.
+    return [
+        _Settings(
+            np.array(mesh.scale),
+            np.array(mesh.refpos),
+            np.array(mesh.refquat),
+            _INERTIAS[int(mesh.inertia)],
+            np.array(list(mesh.uservert), float).reshape(-1, 3),
+            np.array(list(mesh.userface), np.int64).reshape(-1, 3),
+        )
+        for mesh in spec.meshes
+    ]

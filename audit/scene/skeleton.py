@@ -21,7 +21,6 @@ from navmesh import AuditError
 MAX_GEOMS = 200_000
 _PROBE = 'vertex="0 0 0 .1 0 0 0 .2 0 0 0 .3" face="0 2 1 0 1 3 0 3 2 1 2 3"'
 _FLAT_FIELD = 'nrow="2" ncol="2" size="1 1 1 1"'
-_PLAIN = "scale='1 1 1' refpos='0 0 0' refquat='1 0 0 0'"
 _OVERRIDES = (
     '<compiler boundmass="1e-3" boundinertia="1e-6" balanceinertia="true" fusestatic="false" '
     'discardvisual="false" usethread="false" strippath="false" alignfree="false"/>'
@@ -50,10 +49,14 @@ class GeomGroup:
 
 @dataclass
 class Skeleton:
-    """`fitted` are groups whose primitive takes its size from a mesh, which must then be real."""
+    """`fitted` are groups whose primitive takes its size from a mesh, which must then be real.
+
+    `inherited_scale` scales the probes that stand for meshes which defaults name.
+    """
 
     paths: AssetPaths
     fitted: set[int] = field(default_factory=set)
+    inherited_scale: int = 1
     groups: list[GeomGroup] = field(default_factory=lambda: [GeomGroup("", [])])
     named_probes: list[MeshAsset] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
@@ -90,7 +93,7 @@ class Skeleton:
         compilers = "".join(
             f"<compiler{attribute_text(c.attrib)}/>" for c in root.findall("compiler")
         )
-        assets = [f'<mesh name="probe" {_PROBE} {_PLAIN}/>', *writer.assets]
+        assets = [_probe("probe"), *writer.assets]
         assets += [
             f"<hfield{attribute_text({'name': asset_name(terrain)})} {_FLAT_FIELD}/>"
             for terrain in root.findall("asset/hfield")
@@ -126,7 +129,7 @@ class _Writer:
             probes = self._skeleton.named_probes
             probes.append(self._mesh(attributes["mesh"]))
             attributes["mesh"] = f"probe#{len(probes) - 1}"
-            self.assets.append(f'<mesh name="{attributes["mesh"]}" {_PROBE} {_PLAIN}/>')
+            self.assets.append(_probe(attributes["mesh"], self._skeleton.inherited_scale))
         kept = (child for child in element if child.tag in ("default", "geom", "joint", "site"))
         inner = "".join(map(self.default, kept))
         return f"<{element.tag}{attribute_text(attributes)}>{inner}</{element.tag}>"
@@ -178,10 +181,9 @@ class _Writer:
         return self._meshes[name]
 
     def _real_mesh(self, group: GeomGroup, number: int) -> str:
-        if not group.meshes:
-            raise AuditError(
-                f"{self._document.path}: geom '{group.name}' is fitted to a mesh that a default "
-                "names, which cannot be modelled. Name the mesh on the geom."
-            )
         self.assets.append(standalone_text(self._document, group.meshes[0], f"real{number}"))
         return f"real{number}"
+
+
+def _probe(name: str, scale: int = 1) -> str:
+    return f'<mesh name="{name}" {_PROBE} scale="{scale} {scale} {scale}"/>'

@@ -20,6 +20,7 @@ from tests.small_scenes import (
     scan_kit,
     scan_scene,
     two_rooms,
+    write_scene,
 )
 
 MUG = furniture.round_thing("Mug", 0.08, 0.09)
@@ -189,6 +190,41 @@ def test_closed_and_open_values(tmp_path, name, limits, ends):
     lid = f'<body><joint name="j" range="{limits}"/>{geom}</body>'
     (joint,) = scan_scene(tmp_path, f'{PLANE}<body name="{name}">{lid}</body>').joints.values()
     assert (joint.closed, joint.open) == pytest.approx(np.radians(ends), abs=1e-5)
+
+
+@pytest.mark.parametrize("attached", [False, True])
+@pytest.mark.parametrize(
+    ("constraint", "usable"),
+    [
+        ('<joint joint1="hinge"/>', False),
+        ('<weld body1="leaf" body2="cabinet"/>', False),
+        ('<weld body1="grip" body2="cabinet"/>', False),
+        ('<weld site1="latch" site2="catch"/>', False),
+        ('<weld body1="leaf" active="false"/>', True),
+    ],
+)
+def test_a_door_that_a_constraint_holds_is_not_usable(tmp_path, constraint, usable, attached):
+    head = f"<equality>{constraint}</equality>"
+    world = f"""<body name="cabinet"><site name="catch"/><body name="leaf">
+        <joint name="hinge" range="0 90"/>{box_geom((0, 0.5), (0, 0.02), (0.1, 0.8))}
+        <site name="latch"/><body name="grip"><geom size=".02" pos=".4 -.02 .6"/></body>
+        </body></body>"""
+    if attached:
+        write_scene(tmp_path, world, head, name="cabinet")
+        head = '<asset><model name="m" file="cabinet.xml"/></asset>'
+        world = '<frame><attach model="m" body="cabinet" prefix="left/"/></frame>'
+    (joint,) = scan_scene(tmp_path, PLANE + world, head).joints.values()
+    assert joint.usable == usable
+
+
+def test_a_room_with_only_a_scrap_of_free_floor_is_cut_off(tmp_path):
+    kit = two_rooms()
+    kit.room("Closet", [(7, 0), (7.8, 0), (7.8, 0.8), (7, 0.8)])
+    house = scan_kit(kit, tmp_path)
+    assert len(house.navmesh.islands) == 1
+    assert house.cost("Kitchen", "Closet") == math.inf
+    assert house.rooms["Closet"].widest_radius_m == 0
+    assert [finding.subject for finding in findings(house, "room-unreachable")] == ["Closet"]
 
 
 def test_a_loaded_manifest_answers_as_the_baked_mesh_does(demo):

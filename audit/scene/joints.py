@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 
 from audit.scene.document import Document
-from audit.scene.roots import RawJoint
+from audit.scene.roots import RawJoint, Root
 from audit.scene.vocabulary import OPEN_AT_ZERO
 from navmesh.packed import Floats
 
@@ -25,20 +25,33 @@ def closed_and_open(joint: RawJoint, object_type: str) -> tuple[float, float]:
     return (farthest, closed) if object_type in OPEN_AT_ZERO else (closed, farthest)
 
 
-def constrained_names(documents: Sequence[Document]) -> set[tuple[str, str]]:
-    """The bodies and joints that an active equality constraint holds, as (kind, name)."""
-    return {
-        (key[:-1], name)
+def constrained_joints(documents: Sequence[Document], roots: Sequence[Root]) -> set[RawJoint]:
+    """Those that an active equality constraint holds, or whose part it holds."""
+    held = {
+        (key[:-1], name, document is not documents[0])
         for document in documents
         for constraint in document.root.iterfind("equality/*")
         if constraint.get("active") != "false"
         for key, name in constraint.attrib.items()
-        if key in ("body1", "body2", "joint1", "joint2")
+        if key[:-1] in ("body", "joint", "site")
     }
+    if not held:
+        return set()
 
+    def is_held(kind: str, name: str) -> bool:
+        """An attached model's names have gained a prefix."""
+        return (kind, name, False) in held or any(
+            attached and kind == its_kind and name.endswith(its_name)
+            for its_kind, its_name, attached in held
+        )
 
-def is_constrained(joint: RawJoint, held: set[tuple[str, str]]) -> bool:
-    return ("joint", joint.name) in held or ("body", joint.body) in held
+    found: list[RawJoint | None] = []
+    for root in roots:
+        found += [j for j in root.joints if is_held("joint", j.name) or is_held("body", j.body)]
+        if root.joints:
+            found += [geom.joint for geom in root.geoms if is_held("body", geom.body)]
+            found += [site.joint for site in root.sites if is_held("site", site.name)]
+    return {joint for joint in found if joint}
 
 
 def travel_transforms(joints: Sequence[RawJoint], ends: Floats, stops: Floats) -> Floats:

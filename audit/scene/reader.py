@@ -13,7 +13,7 @@ from audit.scene.bodies import Bodies, read_bodies
 from audit.scene.floor import Floor, FloorFinder
 from audit.scene.floor_level import is_floor_plane
 from audit.scene.items import Item, make_items
-from audit.scene.joints import closed_and_open, constrained_names, is_constrained, travel_transforms
+from audit.scene.joints import closed_and_open, constrained_joints, travel_transforms
 from audit.scene.locate import HouseFiles
 from audit.scene.roots import Geom, RawJoint
 from audit.scene.shapes import Shapes
@@ -91,9 +91,9 @@ def read_scene(
     finder = FloorFinder(roots, fixtures, shapes, solids, ~loose[owners], walls[owners])
     floor = finder.find(files.name, plan)
 
-    held = constrained_names(bodies.documents)
+    held = constrained_joints(bodies.documents, roots)
     joints = [
-        SceneJoint(raw, owner, *closed_and_open(raw, item.type), is_constrained(raw, held))
+        SceneJoint(raw, owner, *closed_and_open(raw, item.type), raw in held)
         for owner, item in enumerate(items)
         for raw in item.root.joints
     ]

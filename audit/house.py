@@ -220,7 +220,7 @@ class House:
             or not np.isfinite(xy).all()
         ):
             raise AuditError(
-                f"Sight needs finite (x, y, z) points and a finite pose, but got {point!r} from {xy}."
+                f"Sight needs a finite pose and (x, y, z) points, not {point!r} from {xy}."
             )
         values = place.joint_values if isinstance(place, Pose) else {}
         opened = {joint.id for joint in self.joints.values() if joint.name in values}

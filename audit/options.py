@@ -85,6 +85,8 @@ def load_robot(robot: str | Path | Robot) -> Robot:
     if not path.suffix and not path.is_file():
         raise unknown_name("robot", str(robot), [*ROBOTS, "a TOML file"])
     values = read_toml(path)
+    if not values:
+        raise AuditError(f"{path} is empty. A robot file has keys such as radius_m = 0.3.")
     if list(values) == ["robot"] and isinstance(values["robot"], dict):
         values = values["robot"]
     for key in values:

@@ -1,5 +1,6 @@
 """Reads and writes files, whole or not at all, with errors that name the file."""
 
+import io
 import json
 import os
 from collections.abc import Iterable
@@ -24,7 +25,7 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise AuditError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 

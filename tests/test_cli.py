@@ -132,6 +132,7 @@ def test_a_robot_file_takes_missing_keys_from_rby1(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("", "is empty"),
         ("radius = 0.3", "Did you mean 'radius_m'"),
         ("radius_m = 35", "from 0.01 to 3"),
         ("radius_m = nan", "radius_m is nan"),

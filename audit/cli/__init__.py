@@ -1,6 +1,7 @@
 """The `audit` command. Each command imports what it needs when it runs, to start quickly."""
 
 import gc
+import io
 import re
 import sys
 from typing import Annotated
@@ -78,6 +79,8 @@ def _spread_without(words: list[str]) -> list[str]:
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For m² and names, in an ASCII locale.
     try:
         app(_spread_without(sys.argv[1:]))
     except (AuditError, OSError) as error:

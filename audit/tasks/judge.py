@@ -1,6 +1,7 @@
 """Whether a house can host a task, and with which addresses."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -64,6 +65,11 @@ def bind(
 class _Search:
     def __init__(self, stock: Stock, task: TaskSpec, options: dict[str, list[Candidate]]) -> None:
         self._task, self._options, self._steps, self._deepest = task, options, 0, -1
+        self._only_stand_ins = {r for r, found in options.items() if all(c.stand_in for c in found)}
+        self._by_room: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
+        for role, found in options.items():
+            for option in found:
+                self._by_room[role, option.room].append(option)
         self.stuck = "the robot can stand in no room"
         # Roles that are tied to others, or narrow the rooms to be asked in, fail soonest.
         tied = {
@@ -86,8 +92,8 @@ class _Search:
             return
         role = self._order[len(chosen)]
         spec, left = self._task.places[role], self._order[len(chosen) + 1 :]
-        needed = sum(all(option.stand_in for option in self._options[later]) for later in left)
-        for option in self._options[role]:
+        needed = len(self._only_stand_ins.intersection(left))
+        for option in self._worth_trying(role, chosen):
             self._steps += 1
             if self._steps > _MOST_STEPS:
                 raise _TooHardError
@@ -105,6 +111,14 @@ class _Search:
                 yield from self.assignments(trial, still, stand_ins - bool(option.stand_in))
             elif len(chosen) > self._deepest:
                 self._deepest, self.stuck = len(chosen), clash
+
+    def _worth_trying(self, role: str, chosen: dict[str, Candidate]) -> list[Candidate]:
+        """A place that is tied to a chosen one by its furniture or looks is in the same room."""
+        for name, other in chosen.items():
+            if name in self._task.places[role].beside or role in self._task.places[name].beside:
+                # With none there, one from elsewhere still shows what is wrong.
+                return self._by_room[role, other.room] or self._options[role][:1]
+        return self._options[role]
 
     def _clash(self, chosen: dict[str, Candidate], newest: str) -> str:
         for role, one in chosen.items():

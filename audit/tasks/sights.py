@@ -30,6 +30,8 @@ class Sights:
         solids = [solid for solid in manifest.solids if solid.kind in ("wall", "furniture", "open")]
         self._prisms = prisms_of(solids)
         self._walls = self._prisms.take([k for k, s in enumerate(solids) if s.kind == "wall"])
+        low, high = self._prisms.boxes[:, :2].T, self._prisms.boxes[:, 3:5].T
+        self._centres, self._spans = (low + high).copy() / 2, (high - low).copy() / 2
         self._is_open = np.array([solid.kind == "open" for solid in solids], bool)
         self._by_joint = defaultdict(list)
         for index, solid in enumerate(solids):
@@ -42,7 +44,9 @@ class Sights:
 
     def watch_pose(self, place: Place) -> tuple[float, float, float] | None:
         """Where the robot sees a hand go into the place, with its doors open."""
-        points, ignored = _hand_points(place), self._is_open.copy()
+        points = _hand_points(place)
+        apart = np.abs(self._centres - points[0, :2, None]) > self._spans + _WATCH_M[1]
+        ignored = self._is_open | apart[0] | apart[1]
         for joint in place.guards:
             rows = self._by_joint[joint]
             # The joint's part is now where it is when open; a drawer does not hide its own inside.

@@ -45,9 +45,13 @@ class PlaceSpec(Struct, forbid_unknown_fields=True):
     looks_like: str | None = None
 
     @property
+    def beside(self) -> list[str]:
+        """The places that must be in its room."""
+        return [name for name in (self.same_object_as, self.other_door_of, self.looks_like) if name]
+
+    @property
     def related(self) -> list[str]:
-        names = (self.other_room_than, self.same_object_as, self.other_door_of, self.looks_like)
-        return [name for name in names if name]
+        return [*self.beside, *filter(None, [self.other_room_than])]
 
 
 class Move(Struct, forbid_unknown_fields=True):

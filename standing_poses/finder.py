@@ -26,7 +26,7 @@ _NO_OUTLINES = pack([], 2)
 # By how far the best of the failed spots got.
 _REASONS = (Reason.TOO_FAR, Reason.NO_FOOTPRINT, Reason.NO_SWING, Reason.NO_LINE)
 # Lines of reach that one search may test before it gives up, shared among its spots.
-_COARSE_LINES, _FINE_LINES = 1500, 20_000
+_COARSE_LINES, _FINE_LINES = 1500, 10_000
 # Up to this far over `step_m`, a point may have nothing round it that keeps the base off it.
 _UNDERFOOT_M = 0.05
 # What rounding a handle's point to the millimetre may add to its distance.
@@ -109,7 +109,7 @@ class Finder:
         margin = np.array([reach, reach, 0.01])
         near = world.near(low - margin, high + margin)
         if opened:
-            near = np.union1d(near, world.moved_by(opened))
+            near = world.with_moved(near, opened)
         # Small loose things come and go, and are no reason to stand elsewhere.
         loose = world.loose.copy()
         loose[list(firm)] = False

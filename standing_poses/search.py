@@ -75,9 +75,10 @@ def find_stances(
         yaw, got_to = fit_yaw(obstacles, request.swing, body, x, y, facing, steps)
         stage, penalty, stance = max(stage, got_to), NOT_FACING, stances[found]
         if got_to == NO_LINE:
-            status = _reach(last, x, y, body, columns, lines, line, stance[4:8])
+            status = _reach(last, x, y, body, columns[:count], lines, line, stance[4:8])
             if both and status != BLOCKED:
-                status = max(status, _reach(first, x, y, body, columns, lines, line, stance[8:]))
+                held = columns[: columns_in_reach(first, x, y, columns)[0]]
+                status = max(status, _reach(first, x, y, body, held, lines, line, stance[8:]))
             if status == CLEAR or (status == OVER_LOOSE and requeued[slot]):
                 if spot >= 0:
                     yaw = roomier_yaw(obstacles, request.swing, body, x, y, yaw, facing)
@@ -98,12 +99,9 @@ def _reach(
     goal: Goal, x: float, y: float, body: Body, columns: Ints, tries: int, line: Floats, out: Floats
 ) -> int:
     """Writes the best line's point and shoulder height into `out`, and returns its status."""
-    count = columns_in_reach(goal, x, y, columns)[0]
-    if not count:
+    if not len(columns):
         return BLOCKED
-    status, column, level, out[3] = find_line(
-        goal, x, y, body.shoulders, columns[:count], tries, line
-    )
+    status, column, level, out[3] = find_line(goal, x, y, body.shoulders, columns, tries, line)
     for axis in range(3):
         out[axis] = goal.points[column, level, axis]
     return status

@@ -19,6 +19,8 @@ FINE_M = 0.02
 # More free floor than this round the disk makes a spot no better.
 AMPLE_M = 0.15
 NO_ROOM = -1
+# A disk this near a threshold is in the way of whoever comes through.
+_DOORSTEP_M = 0.25
 
 
 class Spots(NamedTuple):
@@ -46,6 +48,8 @@ def find_spots(plan: Floorplan, box: Floats, spacing: float, far: float) -> Spot
     Clearance is measured up to `far`.
     """
     xy, islands = _free_points(plan.mesh.boundary, box, spacing)
+    if not len(xy):
+        return Spots(xy, islands, islands, np.empty(0), np.empty(0, bool))
     order = np.argsort(xy[:, 0], kind="stable")
     xy, rooms = xy[order], np.full(len(xy), NO_ROOM)
     xs = xy[:, 0].copy()
@@ -54,7 +58,7 @@ def find_spots(plan: Floorplan, box: Floats, spacing: float, far: float) -> Spot
         rows = first + np.flatnonzero((xy[first:last, 1] >= bottom) & (xy[first:last, 1] <= top))
         if len(rows):
             rooms[rows[shapely.intersects_xy(plan.rooms[index], *xy[rows].T)]] = index
-    in_doorway = _near_segments(xy, plan.doorways, plan.mesh.radius + 0.1)
+    in_doorway = _near_segments(xy, plan.doorways, plan.mesh.radius + _DOORSTEP_M)
     return Spots(xy, islands[order], rooms, clearances(plan.mesh.obstacles, xy, far), in_doorway)
 
 
@@ -69,33 +73,39 @@ def roomy_spots(mesh: NavMesh, robot: Robot, spacing: float = 0.3) -> Floats:
 
 @kernel
 def _free_points(boundary: Boundary, box: Floats, spacing: float) -> tuple[Floats, Ints]:
-    tries = [(0.0, 0.0) for _ in range(0)]
+    tries = _along_edges(boundary, box, spacing)
     for i in range(math.ceil(box[0] / spacing), math.floor(box[2] / spacing) + 1):
         for j in range(math.ceil(box[1] / spacing), math.floor(box[3] / spacing) + 1):
             tries.append((i * spacing, j * spacing))
-    vertices, next_at = boundary.vertices, 0.0
-    for edge, end in enumerate(boundary.following):
-        x, y = vertices[edge, 0], vertices[edge, 1]
-        length = norm(vertices[end, 0] - x, vertices[end, 1] - y)
-        dx, dy = (vertices[end, 0] - x) / length, (vertices[end, 1] - y) / length
-        left, right = min(x, vertices[end, 0]), max(x, vertices[end, 0])
-        bottom, top = min(y, vertices[end, 1]), max(y, vertices[end, 1])
-        if max(left - box[2], box[0] - right, bottom - box[3], box[1] - top) > spacing:
-            next_at = 0.0
-            continue
-        while next_at < length:
-            for inset in (0.05 * spacing, 0.6 * spacing):
-                px, py = x + next_at * dx - inset * dy, y + next_at * dy + inset * dx
-                if box[0] <= px <= box[2] and box[1] <= py <= box[3]:
-                    tries.append((px, py))
-            next_at += 0.75 * spacing
-        next_at = next_at - length if end > edge else 0.0
     xy, islands, count = np.empty((len(tries), 2)), np.empty(len(tries), np.int64), 0
     for x, y in tries:
         xy[count, 0], xy[count, 1] = np.rint(x * 1000) / 1000, np.rint(y * 1000) / 1000
         islands[count] = island_at(boundary, xy[count, 0], xy[count, 1])
         count += islands[count] != OFF_MESH
     return xy[:count], islands[:count]
+
+
+@kernel
+def _along_edges(boundary: Boundary, box: Floats, spacing: float) -> list[tuple[float, float]]:
+    """Two lines of points inside the boundary: one all but on it, and one with room to spare."""
+    points = [(0.0, 0.0) for _ in range(0)]  # numba needs the type of an empty list.
+    vertices, next_at = boundary.vertices, 0.0
+    for edge, end in enumerate(boundary.following):
+        x, y, to_x, to_y = vertices[edge, 0], vertices[edge, 1], vertices[end, 0], vertices[end, 1]
+        beside = max(min(x, to_x) - box[2], box[0] - max(x, to_x))
+        if max(beside, min(y, to_y) - box[3], box[1] - max(y, to_y)) > spacing:
+            next_at = 0.0
+            continue
+        length = norm(to_x - x, to_y - y)
+        dx, dy = (to_x - x) / length, (to_y - y) / length
+        while next_at < length:
+            for inset in (0.05 * spacing, 0.6 * spacing):
+                px, py = x + next_at * dx - inset * dy, y + next_at * dy + inset * dx
+                if box[0] <= px <= box[2] and box[1] <= py <= box[3]:
+                    points.append((px, py))
+            next_at += 0.75 * spacing
+        next_at = next_at - length if end > edge else 0.0
+    return points
 
 
 @kernel

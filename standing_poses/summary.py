@@ -10,10 +10,15 @@ from standing_poses.world import World
 def sum_up(world: World, targets: Targets, poses: Poses, unopened: dict[int, Refusal]) -> None:
     """Also puts each target's best pose first. `unopened` says why a part has no usable pose."""
 
+    # A volume's further poses only fill in after its first, so they all rank as the first does.
+    areas: dict[tuple[Target, int | None], float] = {}
+    for pose in poses.found:
+        if pose.volume is not None and pose.covers is not None:
+            whole = float(targets.volumes[pose.volume].half[:2].prod())
+            areas.setdefault((pose.target, pose.volume), round(pose.covers * whole, 4))
+
     def area(pose: Pose) -> float:
-        if pose.volume is None or pose.covers is None:
-            return 0.0
-        return round(pose.covers * float(targets.volumes[pose.volume].half[:2].prod()), 4)
+        return areas.get((pose.target, pose.volume), 0.0)
 
     poses.found.sort(key=lambda pose: (pose.island > 0, -area(pose)))
     served = {pose.target for pose in poses.found if pose.purpose == "reach" and not pose.island}

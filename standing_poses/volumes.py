@@ -116,6 +116,6 @@ def _look_out(world: World, volume: Volume) -> Ints:
     near = world.near(np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0))
     near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
     closed = {k: 0 for k, part in enumerate(world.parts) if part.owner == volume.owner}
-    near = np.union1d(near, world.moved_by(closed)) if closed else near
+    near = world.with_moved(near, closed) if closed else near
     hits, _ = first_hits(world.posed(near, closed), starts, ends)
     return np.append(near, NO_HIT)[hits].reshape(len(_EXITS), len(_PROBES))

@@ -81,6 +81,12 @@ class World:
         outermost = [p for p in opened if not any(up in opened for up in self.lineage(p)[1:])]
         return np.concatenate([_NONE, *(self.parts[part].solids for part in outermost)])
 
+    def with_moved(self, which: Ints, opened: Opened) -> Ints:
+        """The chosen solids and those that `opened` moves, which may come from anywhere."""
+        chosen = np.zeros(len(self.owners), bool)
+        chosen[which] = chosen[self.moved_by(opened)] = True
+        return chosen.nonzero()[0]
+
     def posed(self, which: Ints, opened: Opened) -> Packed:
         """The chosen solids, with the given joints set."""
         solids = self.solids.take(which)

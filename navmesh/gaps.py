@@ -5,7 +5,7 @@ import numpy as np
 from navmesh.compiled import kernel, leaf
 from navmesh.grid import Grid, build_grid, overlapping
 from navmesh.packed import Floats, Ints, Packed
-from navmesh.planar import nearest_on_outline, norm, segments_cross
+from navmesh.planar import box_distance, nearest_on_outline, norm, segments_cross
 
 
 def gaps_between(outlines: Packed, which: Ints, widest: float) -> tuple[Floats, Ints]:
@@ -17,14 +17,16 @@ def gaps_between(outlines: Packed, which: Ints, widest: float) -> tuple[Floats, 
 
 @leaf
 def _shortest_link(
-    outlines: Packed, one: int, other: int
+    outlines: Packed, one: int, other: int, widest: float
 ) -> tuple[float, float, float, float, float]:
-    """The length and the ends of the shortest segment from one outline to the other."""
+    """The length and the ends of the shortest segment from one outline to the other, if short."""
     points, starts = outlines.points, outlines.starts
-    best = (np.inf, 0.0, 0.0, 0.0, 0.0)
+    best = (widest + 1e-9, 0.0, 0.0, 0.0, 0.0)
     for source, target in ((one, other), (other, one)):
         for row in range(starts[source], starts[source + 1]):
             x, y = points[row, 0], points[row, 1]
+            if box_distance(outlines.boxes, target, x, y) >= best[0]:
+                continue
             px, py = nearest_on_outline(outlines, target, x, y)
             length = norm(px - x, py - y)
             if length < best[0]:
@@ -63,7 +65,7 @@ def _gaps(outlines: Packed, grid: Grid, widest: float) -> tuple[Floats, Ints]:
         right, top = boxes[one, 2] + widest, boxes[one, 3] + widest
         for k in range(overlapping(grid, boxes, left, bottom, right, top, near)):
             if near[k] < one:
-                link = _shortest_link(outlines, one, near[k])
+                link = _shortest_link(outlines, one, near[k], widest)
                 if link[0] <= widest:
                     found.append((link, one, near[k]))
     gaps, pairs = np.empty((len(found), 5)), np.empty((len(found), 2), np.int64)

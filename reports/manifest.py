@@ -1,13 +1,13 @@
 """The records of `scene_manifest.json`. Metres and radians, in MuJoCo's world frame."""
 
 import math
-from typing import Literal
+from typing import Final, Literal
 
 from msgspec import Struct
 
 from navmesh import Robot
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION: Final = 1
 
 XY = tuple[float, float]
 XYZ = tuple[float, float, float]

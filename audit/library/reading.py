@@ -16,7 +16,7 @@ from audit.scene.bodies import Bodies, read_bodies
 from audit.scene.document import Document
 from audit.scene.joints import closed_and_open
 from audit.scene.mesh_assets import MeshAsset
-from audit.scene.mesh_files import _vertices
+from audit.scene.mesh_files import parse_vertices
 from audit.scene.roots import PLANE, Geom
 from audit.scene.shapes import Shapes
 from audit.scene.state_names import states_named
@@ -125,4 +125,4 @@ def _inlined(mesh: MeshAsset) -> MeshAsset:
     """A size needs no hull, which is most of the time, and no room in the scans' mesh cache."""
     if mesh.path is None:
         return mesh
-    return replace(mesh, path=None, inline=_vertices(mesh.path, read_bytes(Path(mesh.path))))
+    return replace(mesh, path=None, inline=parse_vertices(mesh.path, read_bytes(Path(mesh.path))))

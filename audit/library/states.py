@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from audit.library.facts import Facts, JointFacts
-from audit.scene.identity import words_of
 from audit.scene.state_names import DOCUMENTED, state_assets, states_named
-from audit.scene.vocabulary import CONTROLS
+from audit.scene.vocabulary import CONTROLS, names_a_control
 from reports.inventory import OBJAVERSE_PREFIX, Asset, Carrier, Toggle, TypeState
 from reports.text import natural
-
-_CONTROL_WORDS = frozenset(("lever", "knob", "switch", "button", "dial"))
 
 
 class StateTable:
@@ -37,7 +34,7 @@ class StateTable:
         name = f"{joint.name} {joint.body}".replace(asset.id, " ")
         named = states_named(name)
         # A knob that rides on a door or a drawer is its handle.
-        is_control = not joint.nested and not _CONTROL_WORDS.isdisjoint(words_of(name))
+        is_control = not joint.nested and names_a_control(name)
         if asset.type in CONTROLS or is_control or "toggled" in named:
             off, on, threshold = (
                 round(q, 4) for q in (joint.off, joint.on, (joint.off + joint.on) / 2)

@@ -22,6 +22,7 @@ class Document:
     path: str
     root: Element
     digest: bytes = b""
+    has_user_data: bool = False
     included_from: dict[Element, str] = field(default_factory=dict)
 
     def setting(self, *names: str) -> str:
@@ -63,6 +64,7 @@ def _parse(path: str, document: Document, paths: AssetPaths, chain: tuple[str, .
         )
     data = read_bytes(Path(path))
     document.digest = hashlib.sha256(document.digest + data).digest()
+    document.has_user_data |= b"user" in data
     try:
         root = ElementTree.fromstring(data.lstrip())
     except (ElementTree.ParseError, ValueError, LookupError) as error:

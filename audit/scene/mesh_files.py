@@ -41,7 +41,7 @@ def is_flat(vertices: Floats) -> bool:
 def read_triangles(path: str) -> Floats:
     """Every face, as (n, 3, 3)."""
     data = read_bytes(Path(path))
-    vertices = _vertices(path, data)
+    vertices = parse_vertices(path, data)
     if path.lower().endswith(".stl"):
         return vertices.reshape(-1, 3, 3)
     try:
@@ -58,7 +58,7 @@ def read_triangles(path: str) -> Floats:
         raise AuditError(f"The mesh {path} has a broken face: {error}.") from error
 
 
-def _vertices(path: str, data: bytes) -> Floats:
+def parse_vertices(path: str, data: bytes) -> Floats:
     try:
         if path.lower().endswith(".stl"):
             facets = np.frombuffer(data, _STL_FACET, struct.unpack_from("<I", data, 80)[0], 84)
@@ -98,7 +98,7 @@ def _encode(path: str) -> bytes:
     """A header of status and checksum, then the vertices, or the error for an unreadable mesh."""
     data = read_bytes(Path(path))
     try:
-        vertices = _vertices(path, data)
+        vertices = parse_vertices(path, data)
         if path.lower().endswith(".obj") and b"\nf" not in data:
             raise AuditError(f"The mesh {path} has no faces: it may have been cut short.")
     except AuditError as error:

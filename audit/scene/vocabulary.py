@@ -33,6 +33,8 @@ FURNITURE = (RECEPTACLES | DOORS | GLASS | CONTROLS) | _words("""
 PART_WORDS = _words("""
     backing base body box col collider collision geom link main mesh plane room slab tile vis visual
 """)
+# After "wall" or "ceiling" in a name, these make it a thing that hangs there.
+MOUNTED = _words("art clock cupboard decor fan hook lamp light mount rack unit")
 # For these, the joint's zero is open.
 OPEN_AT_ZERO = _words("Laptop Box")
 
@@ -54,3 +56,8 @@ TYPE_OF_WORD = {kind.lower(): kind for kind in PICKUPS | FURNITURE | STRUCTURE} 
 
 # iTHOR numbers its scenes by the hundred.
 ITHOR_ROOMS = {0: "Kitchen", 2: "LivingRoom", 3: "Bedroom", 4: "Bathroom"}
+
+
+def names_a_control(joint: str) -> bool:
+    """A house runs a joint's words together, as in `toasterleverjoint0`."""
+    return any(word in joint.lower() for word in ("lever", "knob", "switch", "button", "dial"))

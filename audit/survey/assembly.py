@@ -22,7 +22,7 @@ from audit.survey.surveying import Survey, survey
 from audit.tasks.hiding import find_hiding_places, find_look_alikes
 from audit.tasks.judge import judge_tasks
 from audit.version import VERSION
-from reports.manifest import HouseInfo, Manifest
+from reports.manifest import SCHEMA_VERSION, HouseInfo, Manifest
 from standing_poses.costs import cost_table
 from standing_poses.world import travel_stops
 
@@ -63,7 +63,7 @@ def _manifest(found: Survey, addresses: Addresses, options: ScanOptions) -> Mani
         floor=[rings(part) for part in shapely.get_parts(shapely.normalize(scene.floor.region))],
     )
     return Manifest(
-        schema_version=1,
+        schema_version=SCHEMA_VERSION,
         house=house,
         robot=found.robot,
         rooms=room_records(found, addresses),

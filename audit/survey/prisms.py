@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from audit.scene.primitives import UNIT_BOX
 from audit.scene.vocabulary import GLASS
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
@@ -13,7 +14,7 @@ from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
 from navmesh.slicing import slice_each
 from navmesh.tolerances import GRAZE_M
 from reports.manifest import Solid
-from standing_poses.world import STATIC
+from standing_poses.world import STATIC, World
 
 Kind = Literal["wall", "furniture", "glass", "pickup", "swing", "open"]
 
@@ -86,10 +87,10 @@ def _swings(survey: Survey, addresses: Addresses) -> list[Solid]:
     labels: list[tuple[str, Kind, str]] = []
     for part, (travel, role) in enumerate(zip(survey.storage.travels, survey.roles, strict=True)):
         if travel is not None and role in ("door", "drawer", "lid"):
-            clouds += [
-                travel.swept.points,
-                world.posed(world.parts[part].solids, {part: -1}).points,
-            ]
+            corners = _corners(world, part)
+            moved = world.parts[part].transforms @ corners.T
+            path = moved[:, :3].transpose(0, 2, 1)
+            clouds += [path.reshape(-1, 3), path[-1]]
             owner, joint = addresses.objects[world.parts[part].owner], addresses.joints[part]
             labels += [(owner, "swing", joint), (owner, "open", joint)]
     if not clouds:
@@ -99,6 +100,14 @@ def _swings(survey: Survey, addresses: Addresses) -> list[Solid]:
     outlines = slice_each(hulls, np.arange(hulls.size), heights[:, 0] - 1, heights[:, 1] + 1)
     rows = zip(labels, *_rounded(outlines, heights), strict=True)
     return [Solid(owner, kind, outline, z, joint) for (owner, kind, joint), outline, z in rows]
+
+
+def _corners(world: World, part: int) -> Floats:
+    """Of the box round a part, along its own axes, as rows of (x, y, z, 1)."""
+    moving = world.parts[part]
+    local = world.solids.take(moving.solids).points @ moving.axes
+    corners = np.where(UNIT_BOX > 0, local.max(axis=0), local.min(axis=0)) @ moving.axes.T
+    return np.column_stack([corners, np.ones(8)])
 
 
 def _rounded(

@@ -1,12 +1,11 @@
 """What a joint's part is, from how it moves and how big it is."""
 
-import re
 from typing import Literal
 
 import numpy as np
 
 from audit.scene.reader import Scene
-from audit.scene.vocabulary import CONTROLS, DOORS
+from audit.scene.vocabulary import CONTROLS, DOORS, names_a_control
 from audit.survey.storage import Storage
 from standing_poses.world import STATIC
 
@@ -14,7 +13,6 @@ Role = Literal["door", "drawer", "lid", "handle", "lever", "unknown"]
 
 # The second longest side of a handle, a knob or a lever is under this.
 _SLIM_M = 0.1
-_CONTROL_NAME = re.compile("lever|knob|switch|button|dial", re.IGNORECASE)
 
 
 def find_roles(scene: Scene, storage: Storage) -> list[Role]:
@@ -30,7 +28,7 @@ def _role(scene: Scene, storage: Storage, index: int, guards: bool, carries: boo
     kind, (_, middle, long) = scene.items[joint.owner].type, np.sort(travel.closed.size)
     if part.parent != STATIC and not guards and (long < 0.35 or middle < _SLIM_M):
         return "handle"
-    named = _CONTROL_NAME.search(joint.raw.name.removeprefix(joint.raw.body))
+    named = names_a_control(joint.raw.name.removeprefix(joint.raw.body))
     if (kind in CONTROLS and not carries) or (
         not guards and (named or (middle < _SLIM_M and long < 0.25))
     ):

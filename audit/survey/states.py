@@ -20,9 +20,9 @@ class StateFinder:
         self._custom = [element for root in roots for element in root.iterfind("custom/*")]
         self._users = {
             element.get("name", ""): element
-            for root in roots
-            if root.find(".//*[@user]") is not None
-            for element in root.iterfind("worldbody//body")
+            for document in scene.bodies.documents
+            if document.has_user_data
+            for element in document.root.iterfind("worldbody//body")
             if element.get("user") or element.find("*[@user]") is not None
         }
         self._bodies = [body for item in scene.items for body in item.root.bodies]

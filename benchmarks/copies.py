@@ -31,7 +31,7 @@ def _tree(folder: Path, house: HouseFiles, dataset: str) -> Path:
 
 
 def write_tiled(house: HouseFiles, folder: Path, times: int = 10) -> Path:
-    """Copies in two rows on one slab, with their outer doors taken off so that all are connected."""
+    """Copies in two rows on one slab, connected by taking off their outer doors."""
     root, manifest = _document(house), audit.scan(house.xml).manifest
     outer = {link.object for link in manifest.connections if len(link.rooms) == 1}
     shut = {item.body for item in manifest.objects if item.id in outer}

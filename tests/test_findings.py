@@ -128,3 +128,29 @@ def test_states_are_found_wherever_a_scene_carries_them(tmp_path):
         "broken": "house JSON",
         "unlabelled": "user data",
     }
+
+
+def test_a_room_that_the_disk_only_just_enters_is_reachable_with_a_warning(tmp_path):
+    house = audit.scan(two_rooms(doorway=(1, 1.71)).write(tmp_path))
+    assert all(room.reachable for room in house.rooms.values())
+    assert [each.code for each in house.manifest.findings] == ["room-tight"]
+
+
+def test_a_joint_that_a_tendon_limits_is_not_usable(tmp_path):
+    kit = furnished()
+    name = kit.world.find(".//joint[@type='slide']").get("name")
+    tendon = SubElement(SubElement(kit.document, "tendon"), "fixed", range="0 0.01")
+    SubElement(tendon, "joint", joint=name, coef="1")
+    joints = audit.scan(kit.write(tmp_path)).joints.values()
+    assert [joint.name for joint in joints if not joint.usable] == [name]
+
+
+def test_a_wall_unit_is_furniture_and_too_many_targets_are_refused(tmp_path, monkeypatch):
+    kit = furnished()
+    body = SubElement(kit.world, "body", name="wall_unit", pos="4 3.7 0.4")
+    SubElement(body, "geom", type="box", size="0.4 0.2 0.4")
+    xml = kit.write(tmp_path)
+    assert audit.scan(xml).objects["Kitchen/WallUnit_01"].receptacle
+    monkeypatch.setattr("audit.survey.surveying.MAX_TARGETS", 3)
+    with pytest.raises(audit.AuditError, match="past the limit of 3"):
+        audit.scan(xml)

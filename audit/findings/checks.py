@@ -9,6 +9,7 @@ from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
 from reports.manifest import Finding, Manifest
 
+_TIGHT_M = 0.01
 _ORDER = {"error": 0, "warning": 1, "info": 2}
 
 
@@ -32,6 +33,9 @@ def _access(manifest: Manifest) -> Iterator[Finding]:
                 f" {room.narrowest.describe()}."
             )
             yield finding("room-unreachable", room.name, message)
+        elif (spare := room.widest_radius_m - manifest.robot.radius_m) < _TIGHT_M:
+            message = f"The robot gets in with {max(spare, 0) * 1000:.0f} mm to spare on each side."
+            yield finding("room-tight", room.name, message)
     usable = {pose.target for pose in manifest.poses if pose.usable and pose.purpose == "reach"}
     reasons = {entry.target: entry for entry in manifest.unreachable if entry.purpose == "reach"}
     for item in manifest.objects:

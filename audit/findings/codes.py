@@ -15,6 +15,7 @@ CODES: dict[str, tuple[Severity, str]] = {
     "floor-unknown": ("error", "Give the scene room meshes, a floor or walls."),
     "room-mesh-missing": ("error", "Restore the mesh: the room's shape is not from the MJCF."),
     "mujoco-refuses": ("error", "Mend the file, or use a MuJoCo version that loads it."),
+    "room-tight": ("warning", "It is reachable at N0; drive there before you use it at N1."),
     "joint-blocked": ("warning", "Do not ask for it to be opened, or move the blocker."),
     "joint-constrained": (
         "warning",

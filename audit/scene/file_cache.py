@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from typing import Generic, TypeVar
 
+from audit.version import VERSION
 from navmesh.compiled import cache_folder
 
 T = TypeVar("T")
@@ -44,7 +45,7 @@ class FileCache(Generic[T]):
         if missed:
             stored, fresh = self._load(missed), []
             for path in missed:
-                seed = zlib.crc32(repr((path, files[path])).encode())
+                seed = zlib.crc32(repr((VERSION, path, files[path])).encode())
                 check, data = stored.get(path, (None, b""))
                 if not isinstance(data, bytes) or check != zlib.crc32(data, seed):
                     data = self._compute(path)

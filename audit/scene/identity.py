@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from audit.scene.sidecars import Entry
-from audit.scene.vocabulary import PART_WORDS, TYPE_OF_WORD
+from audit.scene.vocabulary import MOUNTED, PART_WORDS, STRUCTURE, TYPE_OF_WORD
 
 Source = Literal["thor", "objaverse", "custom", "unknown"]
 TypeSource = Literal["metadata", "library", "name", "unknown"]
@@ -93,6 +93,8 @@ def _type_in_name(name: str) -> str | None:
     for end in range(len(words), 0, -1):
         for start in range(max(end - 3, 0), end):
             kind = TYPE_OF_WORD.get("".join(words[start:end]))
+            if kind in STRUCTURE and MOUNTED.intersection(words[end:]):
+                continue
             # A floor_mat is not the floor. Taken for it, it would stop blocking the robot.
             if kind and (kind != "Floor" or all(map(_names_a_part, words[end:]))):
                 return kind

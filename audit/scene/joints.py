@@ -26,7 +26,7 @@ def closed_and_open(joint: RawJoint, object_type: str) -> tuple[float, float]:
 
 
 def constrained_joints(documents: Sequence[Document], roots: Sequence[Root]) -> set[RawJoint]:
-    """Those that an active equality constraint holds, or whose part it holds."""
+    """Those that an equality constraint or a limited tendon holds, or whose part one holds."""
     held = {
         (key[:-1], name, document is not documents[0])
         for document in documents
@@ -34,6 +34,13 @@ def constrained_joints(documents: Sequence[Document], roots: Sequence[Root]) -> 
         if constraint.get("active") != "false"
         for key, name in constraint.attrib.items()
         if key[:-1] in ("body", "joint", "site")
+    }
+    held |= {
+        ("joint", joint.get("joint", ""), document is not documents[0])
+        for document in documents
+        for tendon in document.root.iterfind("tendon/fixed")
+        if "range" in tendon.attrib or document.root.find("equality/tendon") is not None
+        for joint in tendon
     }
     if not held:
         return set()

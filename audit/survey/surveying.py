@@ -9,7 +9,7 @@ from audit.survey.connections import Link, find_links
 from audit.survey.roles import Role, find_roles
 from audit.survey.storage import Storage
 from audit.survey.things import find_things
-from navmesh import NavMesh, Robot, bake
+from navmesh import AuditError, NavMesh, Robot, bake
 from standing_poses.finder import Finder
 from standing_poses.gaps import Gap, find_gaps
 from standing_poses.results import Poses, Site
@@ -17,6 +17,8 @@ from standing_poses.rooms import RoomAccess, find_room_access
 from standing_poses.spots import Floorplan
 from standing_poses.targets import Targets, find_poses
 
+# The table of costs grows with the square of this. A ten-room house has about 250.
+MAX_TARGETS = 4000
 # Furniture that covers less floor than this, or hangs higher, hides nothing under it.
 _LEAST_COVER_M2, _HIGHEST_COVER_M = 0.35, 0.3
 
@@ -36,6 +38,12 @@ class Survey:
 
 def survey(scene: Scene, storage: Storage, robot: Robot) -> Survey:
     world, floor = scene.world, scene.floor
+    targets = len(storage.volumes) + len(scene.joints) + int(world.small.sum())
+    if targets > MAX_TARGETS:
+        raise AuditError(
+            f"{scene.files.xml} has {targets:,} receptacle volumes, joints and things to pick up, "
+            f"past the limit of {MAX_TARGETS:,}."
+        )
     roles, links = find_roles(scene, storage), find_links(scene)
     mesh = bake(floor.region, world.solids, robot.radius_m, robot.height_m, robot.step_m, floor.z)
     doorways = np.array([link.span for link in links if link.kind != "open"]).reshape(-1, 4)

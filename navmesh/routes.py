@@ -14,6 +14,7 @@ from navmesh.mesh import NavMesh
 from navmesh.obstacles import footprint_gaps
 from navmesh.packed import Floats
 from navmesh.robot import Robot
+from navmesh.slots import slide_out
 from navmesh.squeezing import AMPLE_GAP_M, Pose, gaps_along, squeeze
 
 Pace = Literal["molmospaces", "holonomic"]
@@ -57,6 +58,19 @@ def shortest_turn(start: float, end: float) -> float:
 def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> Route:
     """Follows the navmesh, turning only where there is room. Raises NoPathError if it cannot."""
     half, start, goal = robot.half_footprint_m, _floats(start), _floats(goal)
+    try:
+        pieces = _pieces(mesh, robot, start, goal, pace)
+    except NoPathError:
+        out, back = (slide_out(mesh.obstacles, half, end) for end in (start, goal))
+        if len(out) == len(back) == 1:
+            raise
+        pieces = [out, *_pieces(mesh, robot, _floats(out[-1]), _floats(back[-1]), pace), back[::-1]]
+    joined = _finely(_unwrapped(pieces))
+    return Route(joined, gaps_along(mesh.obstacles, half, joined))
+
+
+def _pieces(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> list[Floats]:
+    """Open and tight stretches in turn."""
     path = mesh.path(
         start[:2], goal[:2], clearance=max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
     )
@@ -77,8 +91,7 @@ def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace)
         ]
         done = last
     poses.append(_across(stations[done:], poses[-1][-1, 2], goal[2], pace))
-    joined = _finely(_unwrapped(poses))
-    return Route(joined, gaps_along(mesh.obstacles, half, joined))
+    return poses
 
 
 def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:

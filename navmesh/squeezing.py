@@ -6,7 +6,7 @@ import numpy as np
 
 from navmesh.compiled import kernel, leaf
 from navmesh.heap import pop, push
-from navmesh.obstacles import Obstacles, footprint_gap, nearest_obstacle
+from navmesh.obstacles import Obstacles, footprint_gap, footprint_gaps, nearest_obstacle
 from navmesh.packed import Floats
 from navmesh.planar import norm
 
@@ -163,6 +163,10 @@ def squeeze(
     box: Floats,
 ) -> Floats | None:
     """Poses from start to goal within `box`, with straight moves between them, or None."""
+    ends = footprint_gaps(obstacles, np.array([start, goal]), half, AMPLE_GAP_M)
+    if ends[1] < ends[0]:  # From the tighter end, a dead end shows at once.
+        poses = squeeze(obstacles, half, radius, goal, start, box)
+        return None if poses is None else poses[::-1]
     corner = start[:2] - np.ceil((start[:2] - box[:2]) / _CELL_M) * _CELL_M
     cells = np.full(np.ceil((box[2:] - corner) / _CELL_M).astype(int) + 1, np.inf)
     # The centre stays on the navmesh, give or take the lattice.

@@ -201,3 +201,14 @@ def test_drives_in_stand_in_houses_touch_nothing(data, pace):
     assert drives.arrived + len(drives.mishaps) == drives.count == 60
     assert drives.arrived >= 58
     assert calibration.timing_model.held_out_error <= 0.05
+
+
+@pytest.mark.parametrize("pace", PACES)
+def test_it_slides_sideways_out_of_a_slot_with_millimetres_to_spare(tmp_path, pace):
+    kit = one_room()
+    for x in (1.5 - 0.606, 1.5 + 0.606):
+        kit.place(furniture.block("WashingMachine", 0.5, 0.85, 1.2), x, 0.65)
+    house = audit.scan(kit.write(tmp_path))
+    for trip in (((1.502, 0.5, 0.005), (4, 3, 1)), ((4, 3, 1), (1.502, 0.5, 0.005))):
+        drive = audit.drive(house, *trip, pace)
+        assert drive.arrived and not drive.contacts

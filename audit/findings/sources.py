@@ -67,9 +67,7 @@ def _joints(
     for joint, part, address in zip(scene.joints, scene.world.parts, joints, strict=True):
         entry = scene.items[joint.owner].entry
         if joint.constrained:
-            yield finding(
-                "joint-constrained", address, "An equality constraint or a tendon holds it."
-            )
+            yield finding("joint-constrained", address, "An equality or a tendon holds it.")
         if joint.raw.limits is None:
             yield finding(
                 "joint-unlimited",

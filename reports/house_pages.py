@@ -16,7 +16,6 @@ import msgspec
 from navmesh import AuditError
 from reports.digest import Digest, digest_of
 from reports.files import write_whole
-from reports.manifest import Finding
 from reports.plots.costs import cost_matrix
 from reports.plots.plan import floor_plan
 from reports.plots.shapes import PlanShapes
@@ -24,7 +23,7 @@ from reports.plots.style import save
 from reports.site.house import house_page
 from reports.site.index import Row
 from reports.stamps import STAMP, read_stamp, stamp_of
-from reports.store import DEEP_FINDINGS, MANIFEST, read_manifest, read_record
+from reports.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
 
 _FILES = ("index.html", "plan.png", "plan.svg", "costs.png", "costs.svg")
 # A worker takes about as long to start as this many houses take to draw.
@@ -35,10 +34,6 @@ class _Drawn(msgspec.Struct):
     stamp: str
     files: list[str]
     digest: Digest
-
-
-class _DeepFindings(msgspec.Struct):
-    findings: list[Finding]
 
 
 def current_row(out: Path, folder: str) -> Row | None:
@@ -86,8 +81,7 @@ def _draw_house(out: Path, folder: str) -> Row:
     try:
         manifest = read_manifest(source / MANIFEST)
         findings = manifest.findings
-        if (source / DEEP_FINDINGS).exists():
-            findings = read_record(source / DEEP_FINDINGS, _DeepFindings).findings + findings
+        findings = read_deep_findings(source) + findings
         shapes, digest = PlanShapes(manifest), digest_of(manifest, folder, findings)
         page = house_page(shapes, digest, findings)
         figures = {"plan": floor_plan(manifest, shapes)}

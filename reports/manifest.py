@@ -106,6 +106,7 @@ class Volume(Struct):
     """A box that things go in or on, as the file has it. Its surface is `height_m` up.
 
     `site` is null if it was found from colliders. `requires` are the joints to open, in order.
+    `opaque`: with those shut, it cannot be seen into.
     `covered` is the share of it that poses reach; with none, `reason` and `blockers` say why.
     """
 
@@ -117,6 +118,7 @@ class Volume(Struct):
     height_m: float
     relation: Literal["on", "in"]
     requires: list[str]
+    opaque: bool
     covered: float
     reason: str | None
     blockers: list[str]
@@ -292,6 +294,14 @@ class Finding(Struct):
     subject: str
     message: str
     advice: str
+
+
+class DeepFindings(Struct):
+    """`findings.json`, beside a manifest."""
+
+    schema_version: int
+    mujoco_version: str
+    findings: list[Finding]
 
 
 class Task(Struct):

@@ -8,7 +8,7 @@ import msgspec
 
 from navmesh import AuditError
 from reports.files import read_bytes, read_json
-from reports.manifest import SCHEMA_VERSION, Manifest
+from reports.manifest import SCHEMA_VERSION, DeepFindings, Finding, Manifest
 
 T = TypeVar("T")
 
@@ -50,6 +50,12 @@ def read_manifest(path: Path) -> Manifest:
     if sum(sum(island.rings) for island in navmesh.islands) != len(navmesh.vertices):
         raise AuditError(f"{path} is damaged: the navmesh's rings do not match its vertices.")
     return manifest
+
+
+def read_deep_findings(folder: Path) -> list[Finding]:
+    """None, unless the house was scanned with `--deep` since it last changed."""
+    file = folder / DEEP_FINDINGS
+    return read_record(file, DeepFindings).findings if file.exists() else []
 
 
 def manifests_in(out: Path) -> Iterator[Path]:

@@ -1,7 +1,7 @@
 """Boxes of space that things are put in, and the parts that guard them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from navmesh.packed import Floats, Ints
 from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.travel import Travel, with_fronts
-from standing_poses.world import STATIC, World
+from standing_poses.world import STATIC, World, apply
 
 # A hand goes this far in from a volume's faces: 3 cm, and what rounding may cost.
 _INSET_M = 0.031
@@ -18,6 +18,7 @@ _COLUMN_SPACING_M = 0.07
 _MOST_COLUMNS_ACROSS = 40
 # How far beyond a volume its walls and doors may be.
 _SHELL_M = 0.3
+_ABOVE_EYES_M = 1.9
 _EXITS = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1]])
 # Off centre, and more than one, so that the seam of a double door is no way out.
 _PROBES = np.array([[0.07, 0.07, 0.0], [-0.55, -0.55, 0.3], [0.55, 0.55, -0.3]])
@@ -75,21 +76,23 @@ class Access(NamedTuple):
     """`guards` are the parts that must open, in order; `nearest` are those next to the volume.
 
     A `walled` volume has walls on three sides or more: things are in it rather than on it. A
-    `sealed` one has no way in at all.
+    `sealed` one has no way in at all. An `opaque` one cannot be seen into when it is shut.
     """
 
     guards: tuple[int, ...]
     nearest: tuple[int, ...]
     walled: bool
     sealed: bool
+    opaque: bool
 
 
 def find_access(world: World, travels: list[Travel | None], volume: Volume) -> Access:
     """Looks sideways and up from inside the volume, with its object's parts closed."""
+    met = _look_out(world, volume)
+    opaque = _is_opaque(world, volume, met)
     if volume.carrier != STATIC:
         carriers = world.lineage(volume.carrier)[::-1]
-        return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False)
-    met = _look_out(world, volume)
+        return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False, opaque)
     is_own = met != NO_HIT
     is_own[is_own] = world.owners[met[is_own]] == volume.owner
     # Most of an exit's probes must meet something for it to count as shut.
@@ -106,16 +109,28 @@ def find_access(world: World, travels: list[Travel | None], volume: Volume) -> A
     nearest = sorted(facing or (doors if shut_in else ()))
     sealed = bool(shut_in and own_sides.sum() >= 4 and not nearest)
     walled = bool(nearest or own_sides[:4].sum() >= 3)
-    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), walled, sealed)
+    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), walled, sealed, opaque)
+
+
+def _is_opaque(world: World, volume: Volume, met: Ints) -> bool:
+    """Covered on every side, not by glass, and on top unless that is out of view."""
+    shut = (met != NO_HIT).sum(axis=1) >= 2
+    overhead = volume.centre[2] + volume.half[2] > world.floor_z + _ABOVE_EYES_M
+    return bool(
+        shut[:4].all() and (shut[4] or overhead) and not world.glass[met[met != NO_HIT]].any()
+    )
 
 
 def _look_out(world: World, volume: Volume) -> Ints:
     """By exit and probe, the first solid on the way out that is fixed or its owner's, or NO_HIT."""
+    closed = {k: 0 for k, part in enumerate(world.parts) if part.owner == volume.owner}
+    if volume.carrier != STATIC:
+        shut = world.transform(volume.carrier, closed)
+        volume = replace(volume, centre=apply(shut, volume.centre), axes=shut[:3, :3] @ volume.axes)
     starts = volume.centre + (_STARTS * volume.half) @ volume.axes.T
     ends = volume.centre + (_RIMS * volume.half + _WAYS * _SHELL_M) @ volume.axes.T
     near = world.near(np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0))
     near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
-    closed = {k: 0 for k, part in enumerate(world.parts) if part.owner == volume.owner}
     near = world.with_moved(near, closed) if closed else near
     hits, _ = first_hits(world.posed(near, closed), starts, ends)
     return np.append(near, NO_HIT)[hits].reshape(len(_EXITS), len(_PROBES))

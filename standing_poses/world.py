@@ -48,12 +48,14 @@ class Part:
 class World:
     """`owners` and `carriers` give each solid's object and the innermost part that moves it.
 
-    By object: `loose` ones have a free joint, and `small` ones are things to pick up.
+    `glass` solids can be seen through. By object: `loose` ones have a free joint, and `small` ones
+    are things to pick up.
     """
 
     solids: Packed
     owners: Ints
     carriers: Ints
+    glass: Flags
     loose: Flags
     small: Flags
     parts: list[Part]

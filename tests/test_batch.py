@@ -255,3 +255,31 @@ def test_json_lists_every_house_and_a_missing_name_does_not_stop_the_rest(cli, t
     )
     assert [house["house"] for house in result["houses"]] == ["val_0", "val_1"]
     assert "No house 'val_77'" in result["errors"][0]
+
+
+def test_houses_that_differ_only_in_an_include_get_a_folder_each(tmp_path):
+    files = []
+    for name, width in (("a", 5), ("b", 6)):
+        xml = furnished("parts", width).write(tmp_path / name).with_name("house.xml")
+        xml.write_text('<mujoco><include file="parts.xml"/></mujoco>')
+        files.append(audit.scan(xml, out=tmp_path / "out").file)
+    assert [audit.load(file).rooms["Room_01"].area_m2 for file in files] == [20, 24]
+
+
+def test_another_robots_scan_cannot_be_renumbered_apart_from_the_house(tree, tmp_path):
+    xml, out = tree / "scenes/small/val_0.xml", tmp_path / "out"
+    folder = audit.scan(xml, out=out).file.parent
+    with pytest.raises(audit.AuditError, match="house's own manifest"):
+        audit.scan(xml, robot="franka", out=out, renumber=True)
+    assert audit.scan(xml, out=tmp_path / "other", frozen=folder).objects
+
+
+def test_deep_errors_count_until_the_house_changes(tree, tmp_path):
+    xml, out = tree / "scenes/small/val_0.xml", tmp_path / "out"
+    sound = xml.read_text()
+    xml.write_text(sound.replace("<asset>", '<asset><texture name="t" type="2d" file="no.png"/>'))
+    assert run_job(Job(from_path(xml), out, deep=True)).summary.errors == 1
+    assert run_job(Job(from_path(xml), out)).summary.errors == 1
+    xml.write_text(sound)
+    assert run_job(Job(from_path(xml), out)).summary.errors == 0
+    assert not list(out.rglob("findings.json"))

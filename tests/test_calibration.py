@@ -1,5 +1,6 @@
 import json
 import shutil
+from itertools import pairwise
 
 import msgspec
 import pytest
@@ -142,3 +143,24 @@ def test_bad_durations_name_the_cause(tmp_path, text, message):
     (tmp_path / "times.csv").write_text(text)
     with pytest.raises(audit.AuditError, match=message):
         read_durations(tmp_path / "times.csv")
+
+
+def test_replayed_by_address_a_move_ends_where_the_hand_works(demo, calibrated):
+    checked = 0
+    for episode in calibrated[1].episodes:
+        for move, then in pairwise(episode.subgoals):
+            if move.verb == "MOVE_TO" and then.verb in ("PICK", "PLACE"):
+                assert demo.pose(move.arguments[0]).xy == then.pose[:2]
+                checked += 1
+    assert checked > 20
+
+
+def test_no_chore_stops_in_view_of_a_thing_that_is_hidden_in_the_open(demo, calibrated):
+    episodes = [
+        e for e in calibrated[1].episodes if e.task in ("finish-living-room", "finish-towels")
+    ]
+    assert episodes
+    for episode in episodes:
+        (point,) = (demo.pose(volume).point for volume in episode.planted.values())
+        chores = [subgoal for subgoal in episode.subgoals if subgoal.phase == "chore"]
+        assert not any(demo.visible(subgoal.pose[:2], point) for subgoal in chores)

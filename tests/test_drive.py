@@ -212,3 +212,8 @@ def test_it_slides_sideways_out_of_a_slot_with_millimetres_to_spare(tmp_path, pa
     for trip in (((1.502, 0.5, 0.005), (4, 3, 1)), ((4, 3, 1), (1.502, 0.5, 0.005))):
         drive = audit.drive(house, *trip, pace)
         assert drive.arrived and not drive.contacts
+
+
+def test_a_goal_inside_furniture_is_not_arrived_at(demo):
+    drive = audit.drive(demo, "Bedroom", (8.4, 1.3))
+    assert not drive.arrived and "cannot stand there" in drive.cause and "moved" in drive.notes[0]

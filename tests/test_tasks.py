@@ -156,3 +156,38 @@ def test_stand_in_houses_lack_cabinets_key_rings_and_some_joints(data):
                 dropped.add(finding.subject.split("|")[0])
     assert {"Book", "Faucet", "Toilet"} <= lost and "Doorway" not in lost
     assert "KeyChain" in dropped
+
+
+@pytest.mark.parametrize("flaw", ["no back", "glass door"])
+def test_a_cabinet_that_can_be_seen_into_hides_nothing(tmp_path, flaw):
+    kit, cabinet = one_room(), f.cabinet(0.6, 0.77, 0.56)
+    if flaw == "no back":
+        del cabinet.body.shapes[1]
+    for x in (1.5, 3):
+        kit.place(cabinet, x, 2, z=0.1)
+    mug = kit.place(f.round_thing("Mug", 0.08, 0.1), 1.5, 1.9, z=0.1185, free=True)
+    if flaw == "glass door":
+        for geom in kit.world.iterfind(".//joint[@type='hinge']/../geom[@rgba]"):
+            geom.set("rgba", "1 1 1 0.15")
+    manifest = audit.scan(kit.write(tmp_path)).manifest
+    assert not manifest.hiding_places
+    assert not next(item for item in manifest.objects if item.body == mug).hidden
+    assert next(task for task in manifest.tasks if task.task == "fix-misplaced").verdict == "no"
+
+
+def test_a_drawer_in_a_fridge_is_only_a_stand_in_for_a_kitchen_drawer(tmp_path):
+    kit = one_room()
+    kit.place(f.chest("Fridge", 0.7, 0.9, 0.6, 2), 1, 3.6)
+    kit.place(f.tub("Sink", 0.8, 0.9, 0.6, 0.18), 3, 3.65)
+    task = verdict(kit, tmp_path, "finish-dishes")
+    assert task.verdict == "substitute" and "Fridge" in task.substitutes["drawer"]
+
+
+def test_what_is_moved_must_fit_and_a_mistyped_type_is_pointed_out(demo, tmp_path):
+    file = tmp_path / "mine.toml"
+    text = OWN_TASK.replace(', holds = ["apple"]', "")
+    file.write_text(text.replace('["Apple"]', '["Aple"], size_m = [1.5, 1, 1]'))
+    (task,) = judge_tasks(demo.manifest, read_tasks(file))
+    assert (
+        task.verdict == "no" and "room for" in task.reason and "did you mean 'Apple'" in task.reason
+    )

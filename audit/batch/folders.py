@@ -2,6 +2,7 @@
 
 import html
 import os
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from reports.store import MANIFEST, read_manifest
 from reports.text import file_name
 
 _OWNER = ".source"
+_RELEASED_NAME = re.compile(r"((train|val|test)_|FloorPlan)\d+(_plain)?")
 # These are ours, at the top of the output folder.
 _RESERVED = ("report",)
 
@@ -64,10 +66,10 @@ def _is_same_house(folder: Path, files: HouseFiles) -> bool:
     if owner == files.xml:
         return True
     if owner is not None and owner.exists():
-        if read_bytes(owner) == read_bytes(files.xml):
+        if owner.samefile(files.xml):
             return True
-        # Only in MolmoSpaces trees is a name the same house in another file.
-        if not (tree_of(owner) and tree_of(files.xml) and files.metadata.exists()):
+        # Only a released house's name means the same house in another tree or version.
+        if not (tree_of(owner) and tree_of(files.xml) and _RELEASED_NAME.fullmatch(files.name)):
             return False
     # It may have moved, or the manifest may have been copied here: the bodies tell.
     manifests = [*folder.glob(MANIFEST), *folder.glob(f"*/{MANIFEST}")]

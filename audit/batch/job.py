@@ -16,7 +16,7 @@ from audit.scene.locate import HouseFiles
 from navmesh import AuditError
 from reports.files import read_bytes, to_json, write_whole
 from reports.manifest import Manifest
-from reports.store import MANIFEST, read_manifest
+from reports.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
 from reports.summary import Summary, merge_rows, summarise
 from reports.text import file_name
 
@@ -55,8 +55,11 @@ def run_job(job: Job) -> Outcome:
         if job.deep:
             from audit.findings.deep import write_deep_findings
 
-            errors = write_deep_findings(job.files, job.out / outcome.summary.folder)
-            outcome.summary.errors = (outcome.summary.errors or 0) + errors
+            write_deep_findings(job.files, job.out / outcome.summary.folder)
+        summary = outcome.summary
+        deep = [finding.severity for finding in read_deep_findings(job.out / summary.folder)]
+        summary.errors = (summary.errors or 0) + deep.count("error")
+        summary.warnings = (summary.warnings or 0) + deep.count("warning")
         return outcome
     except AuditError as error:
         release(house)
@@ -90,9 +93,15 @@ def failure(job: Job, message: str, house: Path | None = None) -> Outcome:
 
 def _scan_into(job: Job, house: Path) -> Outcome:
     folder = house / job.options.variant
-    frozen = job.frozen or (None if job.renumber else _earlier_manifest(house, folder))
+    if job.renumber and folder != house and (house / MANIFEST).exists():
+        raise AuditError(
+            "This scan takes its ids from the house's own manifest. Use --renumber on that, "
+            "without --robot, --doors or --without."
+        )
+    given = job.frozen / MANIFEST if job.frozen and job.frozen.is_dir() else job.frozen
+    frozen = given or (None if job.renumber else _earlier_manifest(house, folder))
     # A manifest's own ids are no input: scanning again would keep them.
-    ruling = job.frozen or (house / MANIFEST if folder != house else None)
+    ruling = given or (house / MANIFEST if folder != house else None)
     ids = zlib.crc32(read_bytes(ruling)) if ruling and (job.frozen or ruling.exists()) else None
     settings = (str(job.files.xml), job.options, ids, library_index(job.files.trees).digest)
     if not job.renumber and (summary := current_summary(folder, settings)):
@@ -105,6 +114,7 @@ def _scan_into(job: Job, house: Path) -> Outcome:
             to_json(manifest),
             summarise(manifest, folder.relative_to(job.out).as_posix()),
         )
+    (folder / DEEP_FINDINGS).unlink(missing_ok=True)  # They were about the files as they were.
     write_whole(folder / MANIFEST, data)
     write_stamp(folder, settings, scene.shapes.paths.seen, data, summary)
     return Outcome(summary, job.files.xml, manifest=manifest)

@@ -63,7 +63,7 @@ def choose(
     entries: Iterable[Entry], sizes: dict[str, int], seed: int
 ) -> tuple[dict[str, list[str]], int, int]:
     """The sets, and how many houses qualified out of how many."""
-    every = sorted(entries)
+    every = sorted({entry.label: entry for entry in entries}.values())
     fit = [entry for entry in every if not entry.ruled_out_by]
     wanted = sum(sizes.values())
     if len(fit) < wanted:

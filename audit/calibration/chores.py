@@ -3,7 +3,9 @@
 import random
 from contextlib import suppress
 
-from audit.calibration.plans import Plan, Spot, choose
+import numpy as np
+
+from audit.calibration.plans import Plan, Spot, Step, choose
 from audit.house import House
 from audit.tasks.candidates import Stock
 from audit.tasks.judge import Binding
@@ -45,10 +47,17 @@ class Chores:
             longer = plan.copy()
             with suppress(NoPathError):
                 add(longer, binding)
-                if 0 < len(longer.steps) - len(plan.steps) <= most_steps:
+                new = longer.steps[len(plan.steps) :]
+                if 0 < len(new) <= most_steps and not self._would_see(new, binding):
                     longer.chores += 1
                     return longer
         return None
+
+    def _would_see(self, steps: list[Step], binding: Binding) -> bool:
+        """Whether the robot would stop in view of a thing that is only hidden by where it lies."""
+        points = [place.place.pose.point for place in binding.in_the_open if place.place]
+        spots = {step.pose[:2] for step in steps} if points else ()
+        return any(np.any(self._house.visible(spot, points)) for spot in spots)
 
     def _carry(self, plan: Plan, binding: Binding) -> None:
         reserved = {item.id for items in binding.things.values() for item in items}
@@ -61,14 +70,18 @@ class Chores:
             item, home = self._shuffle.choice(things)
             source, load = plan.moved.get(item.id, home), [(ThingSpec([item.type]), [item], 1)]
             taken = [source.address, *(spot.address for spot in plan.moved.values())]
-            spots = [Spot.of(place) for place in self._places if self._stock.has_room(place, load)]
+            spots = [
+                Spot.of(place, self._house)
+                for place in self._places
+                if self._stock.has_room(place, load)
+            ]
             free = [
                 spot for spot in spots if spot.address not in taken and _is_unrelated(spot, binding)
             ]
             plan.carry(item.id, item.type, source, choose(free, self._shuffle))
 
     def _look(self, plan: Plan, binding: Binding) -> None:
-        spots = [Spot.of(place) for place in self._places if place.guards]
+        spots = [Spot.of(place, self._house) for place in self._places if place.guards]
         plan.look_in(
             choose([spot for spot in spots if _is_unrelated(spot, binding)], self._shuffle)
         )
@@ -89,7 +102,12 @@ class Chores:
             return None
         if guards:
             return Spot(
-                guards[-1], house.objects[guards[-1].rpartition("/")[0]], pose, guards, "in"
+                guards[-1],
+                house.objects[guards[-1].rpartition("/")[0]],
+                pose,
+                guards,
+                "in",
+                item.id,
             )
         usable_host = (
             host is not None
@@ -98,9 +116,9 @@ class Chores:
             and not house.why_not(host.id)
         )
         return (
-            Spot(host.id, host, pose, [], "on")
+            Spot(host.id, host, pose, [], "on", item.id)
             if host and usable_host
-            else Spot(item.id, item, pose, [], "on")
+            else Spot(item.id, item, pose, [], "on", item.id)
         )
 
 

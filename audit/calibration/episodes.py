@@ -99,7 +99,7 @@ class _Sampler:
         )
         self._start = Plan(house, trips, watch)
         # What is shut away is hidden from everywhere. Anything else, only from the room of asking.
-        self._must_return = any(place and "closed" not in place.kinds for place in hiding)
+        self._must_return = bool(binding.in_the_open)
 
     def scripts(self, verdict: str) -> list[Script]:
         task, places = self._task, self._binding.places
@@ -167,7 +167,7 @@ class _Sampler:
     def _spot(self, role: str | None) -> Spot:
         place = self._binding.places[role or ""].place
         assert place is not None
-        return Spot.of(place)
+        return Spot.of(place, self._house)
 
     def _thing(self, role: str | None) -> tuple[str, str]:
         """Its id and type. One that the house lacks is named for its role, and must be added."""

@@ -31,19 +31,26 @@ class Step(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """Where a thing lies or goes: what MOVE_TO takes, and the joints to open there."""
+    """Where a thing lies or goes: its receptacle, and the joints to open there.
+
+    `exact` is the volume, gap or thing whose first pose is `pose`.
+    """
 
     address: str
     object: manifest.Object | None
     pose: manifest.Pose
     guards: list[str]
     relation: str
+    exact: str
 
     @classmethod
-    def of(cls, place: Place) -> "Spot":
+    def of(cls, place: Place, house: House) -> "Spot":
         relation = getattr(place.space, "relation", "under")
         address = place.object.id if relation == "under" else place.address
-        return cls(address, place.object, place.pose, place.guards, relation)
+        pose = house.pose(place.space.id)
+        # A double door's volume has a pose for each leaf; the joint's own is then the exact one.
+        exact = place.space.id if pose.xy == place.pose.xy else place.address
+        return cls(address, place.object, place.pose, place.guards, relation, exact)
 
     @property
     def noun(self) -> str:
@@ -135,9 +142,12 @@ class Plan:
 
     def _arrive(self, spot: Spot) -> None:
         first = self.house.pose(spot.guards[0], "open") if spot.guards else spot.pose
+        # At N0 the robot appears at the address's first pose, which must be the one that reaches.
+        usual = spot.address if not self.house.why_not(spot.address) else spot.exact
+        address = usual if self.house.pose(usual).xy == spot.pose.xy else spot.exact
         self._add(
             "MOVE_TO",
-            [spot.address],
+            [address],
             first,
             place=noun(spot.object.type) if spot.object else spot.noun,
         )

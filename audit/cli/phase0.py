@@ -15,7 +15,7 @@ from reports.calibration import Calibration
 from reports.files import to_json, write_whole
 from reports.manifest import SCHEMA_VERSION
 from reports.phase0 import Phase0, to_markdown
-from reports.store import PHASE0, read_manifest
+from reports.store import CALIBRATION, PHASE0, read_manifest
 
 if TYPE_CHECKING:
     from audit.phase0.census import Reach
@@ -66,7 +66,8 @@ def phase0(
             Settings(pace.value, seed, durations=durations, jobs=jobs or usable_cores()),
         )
     except AuditError as error:
-        selection.fail(calibration := str(error))
+        earlier = " The calibration in the output folder is from an earlier run."
+        selection.fail(calibration := f"{error}{earlier * (out / CALIBRATION).exists()}")
     answered = [
         answers.states(census, inventory),
         answers.toggle(census, inventory),

@@ -11,7 +11,7 @@ from audit.cli import flags
 from audit.cli.output import show, show_json, show_table, tell
 from audit.cli.selection import Selection
 from reports.manifest import Manifest
-from reports.store import DEEP_FINDINGS, HOUSES, MANIFEST, read_manifest
+from reports.store import HOUSES, MANIFEST, read_deep_findings, read_manifest
 from reports.summary import Summary, summarise
 from reports.text import count, natural
 
@@ -40,7 +40,8 @@ def scan(
     ] = False,
     jobs: flags.Jobs = None,
     timeout: Annotated[
-        float, typer.Option(min=0.1, metavar="SECONDS", help="For each house of a batch.")
+        float,
+        typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="For each house of a batch."),
     ] = 300,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
@@ -65,6 +66,8 @@ def scan(
         scheduler,
     )
     found = selection.find(houses)
+    if (deep or frozen or renumber) and any(isinstance(house, Path) for house in found):
+        raise typer.BadParameter("--deep, --frozen and --renumber need a house, not a manifest.")
     totals, rows, last = Counter[str](), list[dict[str, object]](), None
 
     def note(summary: Summary, manifest: Path, source: Path, skipped: bool) -> None:
@@ -99,7 +102,7 @@ def scan(
     elif len(found) > 1:
         _show_batch(rows, totals, out)
     elif rows and isinstance(written := rows[0]["manifest"], Path):
-        _show_house(last or read_manifest(written), rows[0], written, deep)
+        _show_house(last or read_manifest(written), rows[0], written)
     if strict and totals["errors"]:
         tell(f"--strict: {count(totals['errors'], 'finding')} of severity error.")
         raise typer.Exit(1)
@@ -139,7 +142,7 @@ def _show_batch(rows: list[dict[str, object]], totals: Counter[str], out: Path) 
     )
 
 
-def _show_house(manifest: Manifest, row: dict[str, object], file: Path, deep: bool) -> None:
+def _show_house(manifest: Manifest, row: dict[str, object], file: Path) -> None:
     house, robot = manifest.house, manifest.robot
     things = sum(item.kind == "pickup" for item in manifest.objects)
     verdicts = Counter(task.verdict for task in manifest.tasks)
@@ -158,12 +161,7 @@ def _show_house(manifest: Manifest, row: dict[str, object], file: Path, deep: bo
     show(f"{house.dataset}/{house.name}, for {robot.name} (radius {robot.radius_m:g} m)")
     for label, text in lines.items():
         show(f"  {label:<13}{text}")
-    findings = list(manifest.findings)
-    if deep and (file.parent / DEEP_FINDINGS).exists():
-        from audit.findings.deep import DeepFindings
-        from reports.store import read_record
-
-        findings = read_record(file.parent / DEEP_FINDINGS, DeepFindings).findings + findings
+    findings = read_deep_findings(file.parent) + manifest.findings
     loud = sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity)
     errors = sum(finding.severity == "error" for finding in loud)
     show(

@@ -112,11 +112,12 @@ class Selection:
         """A current manifest for each house that has one, in the order asked for."""
         found = self.find(names)
         scanned = self.scanned([house for house in found if isinstance(house, HouseFiles)])
-        return [
+        listed = [
             (house, None) if isinstance(house, Path) else (scanned[house.xml], house)
             for house in found
             if isinstance(house, Path) or house.xml in scanned
         ]
+        return list({file.resolve(): (file, files) for file, files in listed}.values())
 
     def open(self, manifest: Path, files: HouseFiles | None) -> House:
         house = self.loaded(manifest)

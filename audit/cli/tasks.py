@@ -14,7 +14,7 @@ from audit.options import unknown_name
 from navmesh import AuditError
 from reports.files import to_json, write_whole
 from reports.manifest import Manifest, Task, Verdict
-from reports.store import MANIFEST, read_manifest
+from reports.store import MANIFEST, read_deep_findings, read_manifest
 
 
 class Accept(StrEnum):
@@ -130,7 +130,7 @@ def split(
             f"There are no manifests in {out}. Run `audit scan` first, or name the houses."
         )
     entries = (
-        describe(read_manifest(file), _label(file), specs, accept.value, every=bool(names))
+        describe(_with_deep_findings(file), _label(file), specs, accept.value, every=bool(names))
         for file in progress(files, len(files), "Reading")
     )
     sets, qualified, considered = choose(
@@ -156,6 +156,12 @@ def split(
             )
         show(f"Wrote {out / 'split.json'}")
     selection.finish()
+
+
+def _with_deep_findings(file: Path) -> Manifest:
+    manifest = read_manifest(file)
+    manifest.findings += read_deep_findings(file.parent)
+    return manifest
 
 
 def _label(manifest: Path) -> str:

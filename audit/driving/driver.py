@@ -14,7 +14,7 @@ from audit.driving.trace import Trace, View
 from audit.house import House, Place
 from audit.options import unknown_name
 from navmesh import NoPathError
-from navmesh.following import Follower, has_arrived
+from navmesh.following import ARRIVED_M, Follower, has_arrived
 from navmesh.routes import Route, plan_route
 from navmesh.squeezing import Pose
 from reports.calibration import Drive, Pace
@@ -74,6 +74,11 @@ class Driver:
                     )
             if (cause := self._attempt(pose, trace)) is None:
                 break
+        path = self.house.path(start, goal)
+        for end, moved in (("start", path.start_snap_m), ("goal", path.goal_snap_m)):
+            notes += [f"The {end} was off the navmesh, and was moved {moved:.3f} m."] * (moved > 0)
+        if cause is None and path.goal_snap_m > ARRIVED_M:
+            cause = f"The robot cannot stand there, and stopped {path.goal_snap_m:.2f} m away."
         return self._report(name_of(start), name_of(goal), cause, notes)
 
     def _attempt(self, goal: Pose, trace: Trace) -> str | None:

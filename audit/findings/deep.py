@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 import mujoco
 
 from audit.findings.codes import finding
@@ -14,18 +13,11 @@ from audit.scene.full_load import refusal_of
 from audit.scene.locate import HouseFiles
 from navmesh import AuditError
 from reports.files import to_json, write_whole
-from reports.manifest import SCHEMA_VERSION, Finding
+from reports.manifest import SCHEMA_VERSION, DeepFindings, Finding
 from reports.store import DEEP_FINDINGS
 
 
-class DeepFindings(msgspec.Struct):
-    schema_version: int
-    mujoco_version: str
-    findings: list[Finding]
-
-
-def write_deep_findings(files: HouseFiles, folder: Path) -> int:
-    """Returns the number of errors."""
+def write_deep_findings(files: HouseFiles, folder: Path) -> None:
     findings = list(_variants(files))
     if refusal := refusal_of(str(files.xml)):
         message = (
@@ -36,7 +28,6 @@ def write_deep_findings(files: HouseFiles, folder: Path) -> int:
     write_whole(
         folder / DEEP_FINDINGS, to_json(DeepFindings(SCHEMA_VERSION, mujoco.__version__, findings))
     )
-    return sum(each.severity == "error" for each in findings)
 
 
 def _variants(files: HouseFiles) -> Iterator[Finding]:

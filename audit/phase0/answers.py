@@ -83,8 +83,8 @@ def toggle(census: Census, inventory: Inventory | None) -> Answer:
             "Library assets with such a joint:"
             f" {', '.join(f'{kind} {assets[kind]}' for kind in sorted(assets))}."
         )
-    working = sorted(+census.working_levers)
-    answer = "Not in these houses: none has a lever that the robot can work."
+    working = sorted(DOCUMENTED["toggled"].intersection(+census.working_levers))
+    answer = "Not in these houses: none has a device with a lever that the robot can work."
     if working:
         answer = (
             "Only with a joint standing in for the switch, judged by a threshold of your own:"

@@ -180,6 +180,7 @@ class _ChunkReader:
         colliding = ((model.geom_contype | model.geom_conaffinity) != 0).tolist()
         numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
         kinds = model.geom_type.tolist()
+        alphas = model.geom_rgba[:, 3].tolist()
         for k, body in enumerate(model.geom_bodyid.tolist()):
             group, kind, owner = skeleton.groups[numbers[k]], kinds[k], self._bodies[body]
             if colliding[k] and kind in (HEIGHT_FIELD, SDF):
@@ -193,7 +194,7 @@ class _ChunkReader:
                 probe = model.mesh(model.geom_dataid[k]).name
                 meshes = [skeleton.named_probes[int(probe.rpartition("#")[2])]]
             shape = kind, colliding[k], sizes[k], positions[k], rotations[k], meshes
-            yield body, Geom(group.name, *shape, owner, self._moved_by[body])
+            yield body, Geom(group.name, *shape, owner, self._moved_by[body], alphas[k])
 
 
 def _geom_frames(chunk: Chunk) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,9 @@ from standing_poses.world import place_each
 
 # The longest side of a thing to pick up: of an unknown type, and of a known one from outside THOR.
 _SMALL_M, _CARRIABLE_M = 0.5, 1.2
+
+# What is less opaque than this hides nothing.
+GLASS_ALPHA = 0.6
 
 Kind = Literal["furniture", "pickup", "structure"]
 
@@ -44,6 +48,13 @@ class Item:
         return self.kind != "structure" or bool(
             self.entry or root.joints or root.movable or root.sites
         )
+
+    @cached_property
+    def glass_bodies(self) -> set[str] | None:
+        """Those whose visuals can all be seen through. None if it has no visuals."""
+        visuals = [geom for geom in self.root.geoms if not geom.collides]
+        opaque = {geom.body for geom in visuals if geom.alpha >= GLASS_ALPHA}
+        return {geom.body for geom in visuals} - opaque if visuals else None
 
     @property
     def centre(self) -> Floats:

@@ -12,12 +12,13 @@ from audit.scene.asset_paths import AssetPaths
 from audit.scene.bodies import Bodies, read_bodies
 from audit.scene.floor import Floor, FloorFinder
 from audit.scene.floor_level import is_floor_plane
-from audit.scene.items import Item, make_items
+from audit.scene.items import GLASS_ALPHA, Item, make_items
 from audit.scene.joints import closed_and_open, constrained_joints, travel_transforms
 from audit.scene.locate import HouseFiles
 from audit.scene.roots import Geom, RawJoint
 from audit.scene.shapes import Shapes
 from audit.scene.sidecars import Entry, Plan, read_house_json, read_metadata
+from audit.scene.vocabulary import GLASS
 from navmesh import AuditError
 from navmesh.packed import Floats, Ints
 from reports.files import read_bytes
@@ -99,7 +100,8 @@ def read_scene(
     ]
     carriers, parts = _parts(items, joints, geoms, sources, stops)
     small = np.array([item.kind == "pickup" for item in items], bool)
-    world = World(solids, owners, carriers, loose, small, parts, stops, floor.z)
+    glass = np.array([_is_glass(items[owner], geom) for owner, geom in colliders], bool)[sources]
+    world = World(solids, owners, carriers, glass, loose, small, parts, stops, floor.z)
     inputs = [
         *(d.digest for d in bodies.documents),
         *map(read_bytes, sidecars),
@@ -109,6 +111,16 @@ def read_scene(
     return Scene(
         files, items, joints, world, floor, bodies, shapes, metadata, plan, library, digest
     )
+
+
+def _is_glass(item: Item, collider: Geom) -> bool:
+    """Whether it can be seen through. An object looks like its visuals, if it has any."""
+    if item.type in GLASS:
+        return True
+    if item.glass_bodies is not None:
+        return collider.body in item.glass_bodies
+    # A wall's collider may be invisible only because another body is drawn in its place.
+    return collider.alpha < GLASS_ALPHA and (collider.alpha > 0 or item.kind != "structure")
 
 
 def _parts(

@@ -24,6 +24,7 @@ class Geom(NamedTuple):
     meshes: list[MeshAsset]
     body: str
     joint: "RawJoint | None"
+    alpha: float = 1.0
 
 
 class Site(NamedTuple):

@@ -6,6 +6,7 @@ orientation. The bodies are compiled a few at a time, as MuJoCo 3.5 parses in qu
 """
 
 import os
+import re
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, tostring
 
@@ -29,9 +30,9 @@ _OVERRIDES = (
 )
 _ELEMENTS_PER_CHUNK = 150
 _DROPPED_TAGS = {"light", "camera", "plugin", "material", "tendon", "general", "pair", "equality"}
-# What has no bearing on where a geom is or whether it collides.
+# What has no bearing on where a geom is, whether it collides, or can be seen through.
 _DROPPED = {
-    *("material", "rgba", "user", "mass", "density", "shellinertia", "solimp", "solref", "solmix"),
+    *("material", "user", "mass", "density", "shellinertia", "solimp", "solref", "solmix"),
     *("friction", "margin", "gap", "condim", "priority", "group"),
 }
 _GEOM_DROPPED = _DROPPED | {"name", "mesh"}
@@ -122,6 +123,12 @@ class _Writer:
     ) -> None:
         self._skeleton, self._document, self._meshes = skeleton, document, meshes
         self.assets: list[str] = []
+        # Materials are left out, but one that can be seen through lends its colour to its geoms.
+        self._tints = {
+            material.get("name"): rgba
+            for material in document.root.iterfind("asset/material")
+            if not re.fullmatch(r".* 1(\.0*)?", rgba := material.get("rgba", "1 1 1 1"))
+        }
 
     def default(self, element: Element) -> str:
         attributes = {k: v for k, v in element.attrib.items() if k not in _DROPPED}
@@ -158,6 +165,8 @@ class _Writer:
         """`merged` has the meshes of the siblings already written, by their other settings."""
         skeleton, mesh = self._skeleton, attributes.get("mesh")
         skeleton.geom_count += 1
+        if self._tints and attributes.get("material") in self._tints:
+            attributes = {"rgba": self._tints[attributes["material"]]} | attributes
         kept = tuple([pair for pair in attributes.items() if pair[0] not in _GEOM_DROPPED])
         if mesh is not None and kept in merged:
             merged[kept].append(self._mesh(mesh))

@@ -75,7 +75,7 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
 
 def _concealment(scene: Scene, enclosure: Access | None) -> tuple[bool, list[int]]:
     """Whether a thing is hidden, and the joints on the way to it that are shut."""
-    if enclosure is None:
+    if enclosure is None or not enclosure.opaque:
         return False, []
     shut = [k for k in enclosure.guards if scene.joints[k].share_open < _AJAR]
     # It is in plain view as soon as one of the doors right in front of it stands open.
@@ -115,6 +115,7 @@ def _volume(survey: Survey, addresses: Addresses, index: int) -> Volume:
         height_m=number(volume.surface_z - survey.scene.floor.z),
         relation="in" if access.walled else "on",
         requires=[addresses.joints[k] for k in access.guards],
+        opaque=access.opaque,
         covered=number(survey.poses.covered.get(index, 0.0)),
         reason=reason and reason.value,
         blockers=[addresses.objects[k] for k in blockers],

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from audit.scene.primitives import UNIT_BOX
-from audit.scene.vocabulary import GLASS
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
 from navmesh.covering import areas, uncovered
@@ -23,34 +22,33 @@ _SKY_M = 1e3
 
 def solid_records(survey: Survey, addresses: Addresses) -> list[Solid]:
     scene, world = survey.scene, survey.scene.world
-    kinds: list[Kind] = [
-        "wall" if item.kind == "structure" else "glass" if item.type in GLASS else item.kind
-        for item in scene.items
-    ]
+    kinds: list[Kind] = ["wall" if item.kind == "structure" else item.kind for item in scene.items]
     # Things to pick up come and go, so only those that shape the navmesh are kept.
     wanted = ~world.small[world.owners]
     wanted[survey.mesh.obstacles.sources[survey.mesh.obstacles.sources >= 0]] = True
     outlines, heights, sources = _layers(survey, np.flatnonzero(wanted))
     owners, carriers = world.owners[sources], world.carriers[sources]
     # Lifting each owner's and part's heights apart keeps one from covering another.
-    apart = (owners * (len(world.parts) + 1) + carriers)[:, None] * 1e4
+    glass = world.glass[sources] & ~world.small[owners]
+    apart = ((owners * (len(world.parts) + 1) + carriers) * 2 + glass)[:, None] * 1e4
     kept = uncovered(outlines, (heights + apart).round(3))
     kept = kept[np.argsort(owners[kept], kind="stable")]
     rows = zip(
         *_rounded(outlines.take(kept), heights[kept]),
         owners[kept].tolist(),
         carriers[kept].tolist(),
+        glass[kept].tolist(),
         strict=True,
     )
     records = [
         Solid(
             addresses.objects[owner],
-            kinds[owner],
+            "glass" if is_glass else kinds[owner],
             outline,
             z,
             None if part == STATIC else addresses.joints[part],
         )
-        for outline, z, owner, part in rows
+        for outline, z, owner, part, is_glass in rows
     ]
     return records + _swings(survey, addresses)
 

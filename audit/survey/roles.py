@@ -13,6 +13,8 @@ Role = Literal["door", "drawer", "lid", "handle", "lever", "unknown"]
 
 # The second longest side of a handle, a knob or a lever is under this.
 _SLIM_M = 0.1
+# Their flaps and covers can be as small as a lever.
+_FOLDING = ("Box", "Laptop", "Book")
 
 
 def find_roles(scene: Scene, storage: Storage) -> list[Role]:
@@ -30,7 +32,7 @@ def _role(scene: Scene, storage: Storage, index: int, guards: bool, carries: boo
         return "handle"
     named = names_a_control(joint.raw.name.removeprefix(joint.raw.body))
     if (kind in CONTROLS and not carries) or (
-        not guards and (named or (middle < _SLIM_M and long < 0.25))
+        not guards and kind not in _FOLDING and (named or (middle < _SLIM_M and long < 0.25))
     ):
         return "lever"
     if kind in DOORS:

@@ -11,6 +11,9 @@ Size = tuple[float, float, float]
 
 # A volume over an open surface only marks the surface: taller things stand on it all the same.
 _OPEN_HEADROOM_M = 0.25
+_APPLIANCES = {"Fridge", "Dishwasher", "Oven", "Microwave", "WashingMachine", "ClothesDryer"}
+# These serve, but only when nothing more usual does.
+_LAST_RESORTS = {*_APPLIANCES, "Chair", "Stool", "ArmChair", "Footstool", "Ottoman"}
 # Nobody leaves a key or a book in these.
 _NOT_SURFACES = {
     "Toilet",
@@ -72,7 +75,9 @@ class Stock:
         for role, spec in sorted(task.things.items(), key=lambda pair: pair[1].unlike is not None):
             others = {item.asset_id for item in chosen.get(spec.unlike or "", [])}
             fitting = [
-                item for item in pool if _is(item.type, spec.types) and item.asset_id not in others
+                item
+                for item in pool
+                if is_among(item.type, spec.types) and item.asset_id not in others
             ]
             chosen[role] = sorted(fitting, key=lambda item: max(item.size or (0,)))[: spec.count]
             pool = [item for item in pool if not any(item is taken for taken in chosen[role])]
@@ -109,7 +114,12 @@ class Stock:
                     )
                 )
         return sorted(
-            found, key=lambda c: (c.stand_in.count(" and ") + bool(c.stand_in), c.address)
+            found,
+            key=lambda c: (
+                c.stand_in.count(" and ") + bool(c.stand_in),
+                c.object.type in _LAST_RESORTS,
+                c.address,
+            ),
         ), furthest[1]
 
     def _of_kind(self, spec: PlaceSpec) -> list[tuple[str, Object, Place | None]]:
@@ -128,18 +138,21 @@ class Stock:
         """How it differs from what the task asks for, or None if it cannot stand in."""
         differences = []
         role = next((j.role for j in item.joints if place and j.id == place.address), None)
-        if (spec.types and not _is(item.type, spec.types)) or (spec.part and role != spec.part):
-            if not _is(item.type, spec.substitutes):
+        # A fridge's crisper slides, but is not what anyone means by a drawer.
+        inner = not spec.types and (item.type in _APPLIANCES or (place and len(place.requires) > 1))
+        other_part = spec.part and (role != spec.part or inner)
+        if (spec.types and not is_among(item.type, spec.types)) or other_part:
+            if not is_among(item.type, spec.substitutes):
                 return None
             wanted = " ".join(filter(None, [spec.types[0] if spec.types else "", spec.part]))
             differences.append(f"a {item.type}{f' {role}' if role else ''} for the {wanted}")
         room = self._room_types.get(item.room or "")
         if (
             spec.rooms
-            and not _is(room or "", spec.rooms)
+            and not is_among(room or "", spec.rooms)
             and not (room is None and any_untyped_room)
         ):
-            if room is None or not _is(room, spec.substitute_rooms):
+            if room is None or not is_among(room, spec.substitute_rooms):
                 return None
             differences.append(f"the {room} for the {spec.rooms[0]}")
         return differences
@@ -165,7 +178,7 @@ class Stock:
         return used <= 1 or not load
 
 
-def _is(name: str, allowed: list[str]) -> bool:
+def is_among(name: str, allowed: list[str]) -> bool:
     """As users type it: `living room` is a LivingRoom."""
     return ANY in allowed or name.lower() in [
         each.lower().replace(" ", "").replace("_", "") for each in allowed

@@ -20,14 +20,14 @@ def find_hiding_places(manifest: Manifest, mesh: NavMesh) -> list[HidingPlace]:
     watched = [(p, rooms, watch) for p, rooms in hidden if (watch := sights.watch_pose(p))]
     closed = defaultdict(list)
     for place, _, _ in watched:
-        if place.kind == "closed":
+        if place.is_shut_away:
             closed[place.room, place.object.type].append(place)
     found = []
     for place, rooms, watch in watched:
-        others = closed[place.room, place.object.type] if place.kind == "closed" else []
+        others = closed[place.room, place.object.type] if place.is_shut_away else []
         twins = sorted({other.address for other in others if _look_the_same(place, other)})
         holds: dict[Kind, bool] = {
-            "closed": place.kind == "closed",
+            "closed": place.is_shut_away,
             "under": place.kind == "under",
             "other-room": any(room != place.room for room in rooms),
             "look-alike": bool(twins),

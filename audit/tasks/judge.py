@@ -1,11 +1,13 @@
 """Whether a house can host a task, and with which addresses."""
 
+import difflib
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from audit.tasks.candidates import Candidate, Stock
+from audit.scene.vocabulary import ITHOR_ROOMS, TYPE_OF_WORD
+from audit.tasks.candidates import Candidate, Stock, is_among
 from audit.tasks.spec import PlaceSpec, TaskSpec, builtin_tasks
 from reports.manifest import Manifest, Object, Task, Verdict
 
@@ -19,14 +21,36 @@ class _TooHardError(Exception):
 
 @dataclass
 class Binding:
+    """`in_the_open` are the hiding places that only walls hide."""
+
     places: dict[str, Candidate]
     things: dict[str, list[Object]]
     ask_at: str
+    in_the_open: list[Candidate]
 
 
 def judge_tasks(manifest: Manifest, tasks: Sequence[TaskSpec] | None = None) -> list[Task]:
     stock = Stock(manifest)
-    return [_judge(stock, task) for task in tasks or builtin_tasks()]
+    verdicts = [_judge(stock, task) for task in tasks or builtin_tasks()]
+    for task, verdict in zip(tasks or (), verdicts, strict=False):
+        verdict.reason += "".join(_typos(task, manifest)) if task not in builtin_tasks() else ""
+    return verdicts
+
+
+def _typos(task: TaskSpec, manifest: Manifest) -> Iterator[str]:
+    """Any word can be an Objaverse type, so a near miss is only pointed out."""
+    known = {
+        *TYPE_OF_WORD.values(),
+        *ITHOR_ROOMS.values(),
+        *(item.type for item in manifest.objects),
+    }
+    known |= {room.type for room in manifest.rooms if room.type}
+    words = [kind for thing in task.things.values() for kind in thing.types]
+    words += [kind for place in task.places.values() for kind in (*place.types, *place.rooms)]
+    for word in dict.fromkeys(words):
+        close = difflib.get_close_matches(word, sorted(known), n=1, cutoff=0.7)
+        if close and not any(is_among(kind, [word]) for kind in known):
+            yield f" No type '{word}' is known: did you mean '{close[0]}'?"
 
 
 def verdicts_for(manifest: Manifest, tasks: Sequence[TaskSpec]) -> list[Task]:
@@ -58,7 +82,9 @@ def bind(
         for places, rooms in search.assignments({}, set(stock.room_poses), stand_ins):
             # The robot is asked where the work is, if nothing can be seen from there.
             near = [place.room for place in places.values() if place.room in rooms]
-            return Binding(places, things, near[0] if near else min(rooms))
+            hiding = [place for role, place in places.items() if task.places[role].hides]
+            in_the_open = [c for c in hiding if c.place and not c.place.is_shut_away]
+            return Binding(places, things, near[0] if near else min(rooms), in_the_open)
     raise AssertionError("The widest search found an assignment.")
 
 

@@ -28,6 +28,10 @@ class Place(NamedTuple):
         return [] if isinstance(self.space, Gap) else self.space.requires
 
     @property
+    def is_shut_away(self) -> bool:
+        return self.kind == "closed" and not isinstance(self.space, Gap) and self.space.opaque
+
+    @property
     def kind(self) -> Literal["closed", "open", "under"]:
         return (
             "under" if isinstance(self.space, Gap) else "closed" if self.space.requires else "open"

@@ -65,7 +65,7 @@ class Sights:
 
     def hidden_from(self, place: Place) -> list[str]:
         """The rooms from whose pose no part of the place's rim can be seen."""
-        if place.kind == "closed":
+        if place.is_shut_away:
             return self._rooms
         seen = np.atleast_1d(can_see(self._walls, self._room_eyes, _rim(place)).any(axis=1))
         return [

@@ -144,4 +144,7 @@ def _checked(table: object) -> TaskSpec:
                 raise AuditError(
                     f"`toggle`, and only `toggle`, takes a place of kind \"control\"; see '{role}'."
                 )
+            if role in task.places and move.thing:  # What is moved must fit at both ends.
+                place = task.places[role]
+                place.holds += [move.thing] * (move.thing not in place.holds + place.holds_all)
     return task

@@ -145,3 +145,7 @@ def test_a_mistake_in_a_robot_file_is_named(tmp_path, text, message):
     (tmp_path / "robot.toml").write_text(text)
     with pytest.raises(audit.AuditError, match=message):
         load_robot(tmp_path / "robot.toml")
+
+
+def test_a_scan_needs_no_graphics_whatever_the_environment_asks_for(cli):
+    assert "demo" in cli("scan", "demo", env={"MUJOCO_GL": "no-such-back-end"}).stdout

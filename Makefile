@@ -22,6 +22,10 @@ check: $(VENV)/.installed-check
 houses: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 -m houses
 
+pictures: demo
+	cp audit-out/report/houses/demo/demo/plan.png docs/pictures/plan.png
+	cp audit-out/report/plots/inventory_types.png docs/pictures/inventory.png
+
 install: $(VENV)/.installed
 
 # Scanning the demo compiles the geometry kernels, so that no later command has to.

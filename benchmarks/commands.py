@@ -4,7 +4,6 @@ python benchmarks/commands.py --assets TREE --large HOUSE [--dataset SPLIT --cop
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -17,19 +16,20 @@ from copies import write_tiled, write_turned
 import audit
 from audit.scene.locate import Locator
 
+# A child's peak memory starts at its parent's, so a small process starts the command.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+print(f"{time.perf_counter() - start:.2f} s, {peak:.0f} MB" + f", exit {code}" * bool(code))
+"""
+
 
 def command(*words: object) -> str:
     """Wall time, and the peak memory of its largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "audit", *map(str, words)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    failed = f", exit {process.returncode}" if process.returncode else ""
-    return f"{time.perf_counter() - start:.2f} s, {usage.ru_maxrss / 1024:.0f} MB{failed}"
+    line = [sys.executable, "-c", _METER, sys.executable, "-m", "audit", *map(str, words)]
+    return subprocess.run(line, capture_output=True, text=True, check=True).stdout.strip()
 
 
 def call(work: Callable[[], object]) -> str:

@@ -113,8 +113,13 @@ def distance_table(
     goals: Floats,
     goal_islands: Ints,
     symmetric: bool,
+    before: Ints,
 ) -> Floats:
-    """Geodesics from every start to every goal, with one search for each start."""
+    """Geodesics from every start to every goal, with one search for each start.
+
+    If `before` has a row for each start, it gets the corner that comes before each goal, then
+    before each corner, or -1 for the start itself.
+    """
     exit_starts, exits, exit_lengths = _tangents_of(boundary, graph, scratch, goals, goal_islands)
     table = np.full((len(starts), len(goals)), np.inf)
     seen, lengths, cost = scratch.seen, scratch.lengths, scratch.cost
@@ -128,15 +133,20 @@ def distance_table(
         else:
             count = tangents_from(boundary, graph, island, x, y, seen, lengths)
         _search(graph, scratch, island, count, (x, y), 0.0)
+        for corner in range(len(cost) if len(before) else 0):
+            before[start, len(goals) + corner] = scratch.came_from[corner]
         for goal in range(start if symmetric else 0, len(goals)):
             if goal_islands[goal] != island:
                 continue
-            to_x, to_y, best = goals[goal, 0], goals[goal, 1], np.inf
+            to_x, to_y, best, last = goals[goal, 0], goals[goal, 1], np.inf, -1
             if is_clear(boundary, x, y, to_x, to_y):
                 best = norm(to_x - x, to_y - y)
             else:
                 for k in range(exit_starts[goal], exit_starts[goal + 1]):
-                    best = min(best, cost[exits[k]] + exit_lengths[k])
+                    if cost[exits[k]] + exit_lengths[k] < best:
+                        best, last = cost[exits[k]] + exit_lengths[k], exits[k]
+            if len(before):
+                before[start, goal] = last
             table[start, goal] = best
             if symmetric:
                 table[goal, start] = best

@@ -23,6 +23,7 @@ from navmesh.triangles import sample_triangles, triangulate
 from navmesh.visibility import build_graph
 
 MAX_TABLE_CELLS = 100_000_000
+_NO_TREES = np.empty((0, 0), np.int64)
 
 
 @dataclass(frozen=True)
@@ -132,8 +133,20 @@ class NavMesh:
             )
         search = (self.boundary, self._graph, new_scratch(self._graph))
         if len(rows[0]) > len(columns[0]):  # Each row costs a search.
-            return distance_table(*search, *columns, *rows, False).T
-        return distance_table(*search, *rows, *columns, goals is None)
+            return distance_table(*search, *columns, *rows, False, _NO_TREES).T
+        return distance_table(*search, *rows, *columns, goals is None, _NO_TREES)
+
+    def path_trees(self, points: ArrayLike) -> tuple[Floats, Ints]:
+        """The paths from each point to all later ones that it can get to, with one search each.
+
+        Returns the corners that paths bend at, and for each start the corner before each point,
+        then before each corner, or -1 where the start itself comes before.
+        """
+        ends, corners = self._snap(_flatten(points)[0]), self._graph.corners[:2].T
+        before = np.full((len(ends[0]), len(ends[0]) + len(corners)), -1)
+        search = (self.boundary, self._graph, new_scratch(self._graph))
+        distance_table(*search, *ends, *ends, True, before)
+        return corners, before
 
     def nearest(self, starts: ArrayLike, goals: ArrayLike) -> Nearest:
         """For each start, the goal with the shortest geodesic."""

@@ -120,7 +120,9 @@ class _Placer:
         # A name on the far side of a wall would seem to belong to the next room.
         lines = shapely.linestrings(np.stack([spots, np.broadcast_to(spots[0], spots.shape)], 1))
         costs += 3 * shapely.intersects(self.elsewhere.get(piece.item.room or ""), lines)
-        crossed = shapely.STRtree(shapely.box(*self.taken.T)).query(lines, "intersects")[0]
+        crossed = shapely.STRtree(shapely.box(*_near(boxes, self.taken).T)).query(
+            lines, "intersects"
+        )[0]
         costs += 0.9 * np.bincount(crossed, minlength=len(costs)) * ~on_it
         best = self._take(boxes, costs)
         if best is None:
@@ -159,8 +161,15 @@ def _boxes(centres: Floats, half: Floats) -> Floats:
     return np.hstack([centres - half, centres + half])
 
 
+def _near(boxes: Floats, others: Floats) -> Floats:
+    """Those of `others` that meet the bounds of all the boxes."""
+    low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    return others[((others[:, 2:] >= low) & (others[:, :2] <= high)).all(axis=1)]
+
+
 def _covered(boxes: Floats, others: Floats) -> Floats:
     """The share of each box that the others cover, with overlaps counted twice."""
+    others = _near(boxes, others)
     sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(
         boxes[:, None, :2], others[:, :2]
     )

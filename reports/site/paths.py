@@ -1,6 +1,5 @@
 """Every path between a house's poses, in a form that a page only has to look up."""
 
-from itertools import pairwise
 from typing import TypedDict
 
 from reports.geometry import navmesh_of
@@ -26,24 +25,22 @@ def path_table(manifest: Manifest) -> PathTable:
     costs = [
         [manifest.costs_m[row][other] for other in rows[k + 1 :]] for k, row in enumerate(rows)
     ]
-    corners: dict[XY, int] = {}
+    corners, before = navmesh_of(manifest).path_trees(spots)
+    numbers: dict[int, int] = {}  # Only the corners that some path bends at are kept.
     trees = []
-    mesh = navmesh_of(manifest) if spots else None
-    for start, spot in enumerate(spots):
-        before: dict[int, int] = {}
-        for goal in range(start + 1, len(spots)):
-            if mesh is None or not (path := mesh.path(spot, spots[goal])):
-                continue
-            bends = [
-                corners.setdefault((x, y), len(spots) + len(corners))
-                for x, y in path.points[1:-1].tolist()
-            ]
-            for earlier, later in pairwise([start, *bends, goal]):
-                before.setdefault(later, earlier)
-        trees.append([number for pair in before.items() for number in pair])
+    for start, row in enumerate(before):
+        tree: dict[int, int] = {}
+        for goal, cost in enumerate(costs[start], start + 1):
+            point, corner = goal, int(row[goal])
+            while cost is not None and point != start and point not in tree:
+                tree[point] = (
+                    start if corner < 0 else numbers.setdefault(corner, len(spots) + len(numbers))
+                )
+                point, corner = tree[point], int(row[len(spots) + corner])
+        trees.append([number for pair in tree.items() for number in pair])
     index_of = {spot: index for index, spot in enumerate(spots)}
     return PathTable(
-        points=[(round(x, 3), round(y, 3)) for x, y in (*spots, *corners)],
+        points=[(round(x, 3), round(y, 3)) for x, y in (*spots, *corners[list(numbers)].tolist())],
         spot_of_pose=[index_of[pose.xy] for pose in manifest.poses],
         costs=costs,
         trees=trees,

@@ -155,7 +155,7 @@ class House:
         return [pose.x, pose.y, z, *pose.quaternion]
 
     def cost(self, start: Place, goal: Place) -> float:
-        """The geodesic in metres; inf if there is no path, or a target has no usable pose."""
+        """The geodesic in metres; inf if there is no path, or a target has no pose."""
         one, other = self._xy(start), self._xy(goal)
         if one is None or other is None:
             return math.inf
@@ -178,9 +178,7 @@ class House:
         ends = []
         for place in (start, goal):
             if (xy := self._xy(place)) is None:
-                raise NoPathError(
-                    f"No path, as '{place}' has no usable pose: {self.why_not(str(place))}."
-                )
+                raise NoPathError(f"No path, as '{place}' has no pose: {self.why_not(str(place))}.")
             ends.append(xy)
         path: NavPath = self.navmesh.path(ends[0], ends[1], clearance)
         if not path:
@@ -265,7 +263,7 @@ class House:
     def _xy(self, place: Place) -> tuple[float, float] | None:
         if isinstance(place, str):
             poses = self.poses(place)
-            return poses[0].xy if poses and poses[0].usable else None
+            return poses[0].xy if poses else None
         if hasattr(place, "yaw"):
             return place.x, place.y  # type: ignore[union-attr]
         if len(place) not in (2, 3):

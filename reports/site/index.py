@@ -83,7 +83,11 @@ def _tiles(contents: Contents) -> Iterator[tuple[str, str, bool]]:
         yield reachable, "receptacles in reach", False
         hosts = sum(bool(house.tasks_as_is) for house in houses)
         yield f"{hosts:,} of {len(houses):,}", "host a task as-is", False
-        yield f"{errors:,}", f"errors, {total('warnings'):,} warnings", errors > 0
+        yield (
+            f"{errors:,}",
+            f"error{'s' * (errors != 1)}, {total('warnings'):,} warnings",
+            errors > 0,
+        )
     if inventory := contents.inventory:
         articulated = sum(each.articulated for each in inventory.types)
         yield f"{articulated:,} of {len(inventory.assets):,}", "assets articulated", False

@@ -383,8 +383,9 @@ class Oracle:
                     yield f"{joint.id} hits {hit} at {share:.3f}, before {joint.free_travel}"
                     break
             if joint.free_travel < 1 and joint.blockers != [owner.id]:
-                past = self._depths(joint, min(joint.free_travel + 0.02, 1.0))
-                hit = self._deeper(past, at_rest, 0.0)
+                # In steps: MuJoCo 3.5 loses a contact that is deeper than a thin wall is thick.
+                past = np.minimum(joint.free_travel + np.linspace(0.005, 0.02, 4), 1.0)
+                hit = set().union(*(self._deeper(self._depths(joint, s), at_rest, 0) for s in past))
                 named = {self.objects[k].body for k in joint.blockers if k in self.objects}
                 if not hit or not joint.blockers or not named <= hit:
                     yield f"{joint.id} meets {hit} past {joint.free_travel}, not {joint.blockers}"

@@ -18,7 +18,8 @@ import shapely
 
 import audit
 from audit.scene.locate import Locator
-from tests.oracle import INSET_M, TRAVEL_STEPS, FullModel, Oracle
+from tests.full_model import FullModel
+from tests.oracle import INSET_M, TRAVEL_STEPS, Oracle
 
 SPOT_M, YAW_DEGREES, POINT_M, JOINT_SHARE, SHOULDERS = 0.02, 10, 0.05, 0.05, 7
 # A line that squeezes through the seam of a door is no way in.

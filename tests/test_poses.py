@@ -11,7 +11,8 @@ import audit
 from audit.demo import furniture as f
 from audit.demo.kit import Asset, HouseKit, Piece
 from audit.house import UnreachableError, approaches
-from tests.oracle import FullModel, Oracle, faults_of
+from tests.full_model import FullModel
+from tests.oracle import Oracle, faults_of
 
 ROBOT = audit.Robot(radius_m=0.3, footprint_m=(0.5, 0.5))
 EAST, NORTH, WEST = 0, 90, 180

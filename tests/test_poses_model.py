@@ -8,7 +8,8 @@ import pytest
 import audit
 from audit.scene.locate import Locator
 from benchmarks.pose_coverage import BruteForce, Tally
-from tests.oracle import FullModel, Oracle, faults_of
+from tests.full_model import FullModel
+from tests.oracle import Oracle, faults_of
 
 DRAWER, FRIDGE_DOOR = "Bedroom/Dresser_01/joint_00", "Kitchen/Fridge_01/joint_01"
 TABLE = "Kitchen/DiningTable_01"

@@ -97,7 +97,7 @@ def _what_if(
         if address not in bodies:
             raise unknown_name("object", address, bodies, scene.files.name)
     without = {bodies[address] for address in options.without}
-    changed = read_scene(scene.files, scene.world.stops, without)
+    changed = read_scene(scene.files, scene.world.stops, without) if without else scene
     if options.doors != "as-is":
         values = _door_values(changed, options.doors == "open")
         changed = read_scene(scene.files, scene.world.stops, without, values)

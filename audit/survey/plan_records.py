@@ -59,11 +59,11 @@ def connection_records(survey: Survey, addresses: Addresses) -> list[Connection]
 
 def navmesh_record(survey: Survey, addresses: Addresses) -> Navmesh:
     mesh, polygons = survey.mesh, [room.polygon for room in survey.scene.floor.rooms]
+    # An island that only pokes through a doorway is not in the room beyond.
+    inner = shapely.buffer(polygons, -0.95 * mesh.radius, join_style="mitre")
     islands = []
     for island in mesh.islands:
         shapely.prepare(island)
-        # An island that only pokes through a doorway is not in the room beyond.
-        inner = shapely.buffer(polygons, -0.95 * mesh.radius, join_style="mitre")
         inside = shapely.intersects(island, inner)
         inside = inside if inside.any() else shapely.intersects(island, polygons)
         sizes = (shapely.get_num_coordinates(shapely.get_rings(island)) - 1).tolist()

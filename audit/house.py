@@ -22,6 +22,7 @@ from reports.calibration import Calibration
 from reports.geometry import navmesh_of, prisms_of
 from reports.manifest import Manifest, Object, Pose, Purpose, Solid
 from reports.store import CALIBRATION, read_record
+from reports.text import because
 from standing_poses.sight import can_see
 from standing_poses.spots import roomy_spots
 from standing_poses.tours import cheapest_order
@@ -54,7 +55,7 @@ class House:
         self.objects = {item.id: item for item in manifest.objects}
         self.joints = {joint.id: joint for item in manifest.objects for joint in item.joints}
         self.calibration: Calibration | None = None
-        self._owners = {part: item for item in manifest.objects for part in _parts_of(item)}
+        self._owners = {part: item for item in manifest.objects for part in item.addresses}
         self._rows = {pose.xy: row for row, pose in enumerate(manifest.poses)}
         self._poses: dict[str, list[Pose]] = defaultdict(list)
         self._reasons: dict[tuple[str, str], str] = {}
@@ -63,11 +64,11 @@ class House:
             if pose.volume:
                 self._poses[pose.volume].append(pose)
         for entry in manifest.unreachable:
-            self._reasons[entry.target, entry.purpose] = _because(entry.reason, entry.blockers)
+            self._reasons[entry.target, entry.purpose] = because(entry.reason, entry.blockers)
         for volume in (
             volume for item in manifest.objects for volume in item.volumes if volume.reason
         ):
-            self._reasons[volume.id, "reach"] = _because(volume.reason or "", volume.blockers)
+            self._reasons[volume.id, "reach"] = because(volume.reason or "", volume.blockers)
         for gap in manifest.gaps:
             self._owners[gap.id] = self.objects[gap.object]
             self._poses[gap.id] += [gap.pose] if gap.pose else []
@@ -345,11 +346,3 @@ def approaches(pose: Pose) -> list[Pose]:
         pose,
         *(msgspec.structs.replace(pose, **each, covers=None, alternatives=[]) for each in fields),
     ]
-
-
-def _parts_of(item: Object) -> list[str]:
-    return [item.id, *(joint.id for joint in item.joints), *(volume.id for volume in item.volumes)]
-
-
-def _because(reason: str, blockers: list[str]) -> str:
-    return f"{reason} ({', '.join(blockers)})" if blockers else reason

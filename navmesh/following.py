@@ -7,7 +7,7 @@ import numpy as np
 
 from navmesh.packed import Floats
 from navmesh.robot import Robot
-from navmesh.routes import TURN_STEP_RAD, WAYPOINT_M, Pace, Route, shortest_turn
+from navmesh.routes import TURN_STEP_RAD, WAYPOINT_M, Pace, Route, shortest_turn, subdivided
 from navmesh.squeezing import AMPLE_GAP_M, Pose
 
 ARRIVED_M, ARRIVED_RAD = 0.05, math.radians(3)
@@ -98,10 +98,7 @@ class Follower:
 def _subdivided(route: Route, parts: Floats) -> tuple[Floats, Floats]:
     """The route with each move in equal parts, and the gap on each."""
     counts = parts.astype(int)
-    steps = np.repeat(np.diff(route.poses, axis=0) / parts[:, None], counts, axis=0)
-    return np.vstack(
-        [route.poses[:1], route.poses[0] + np.cumsum(steps, axis=0)]
-    ), route.gaps.repeat(counts)
+    return subdivided(route.poses, counts), route.gaps.repeat(counts)
 
 
 def _waypoints(route: Route, robot: Robot) -> Floats:

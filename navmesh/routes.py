@@ -12,7 +12,7 @@ import shapely
 from navmesh.errors import NoPathError
 from navmesh.mesh import NavMesh
 from navmesh.obstacles import footprint_gaps
-from navmesh.packed import Floats
+from navmesh.packed import Floats, Ints
 from navmesh.robot import Robot
 from navmesh.slots import slide_out
 from navmesh.squeezing import AMPLE_GAP_M, Pose, gaps_along, squeeze
@@ -113,7 +113,7 @@ def _tight_stretches(mesh: NavMesh, robot: Robot, stations: Floats) -> list[tupl
         mesh.clearance(stations) < robot.turning_radius_m + _TO_TURN_M,
         list[tuple[int, int]](),
     )
-    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stations, axis=0).T))])
+    along = _distances_along(stations)
     for is_tight, run in groupby(range(len(stations)), tight.__getitem__):
         rows = list(run)
         first, last = max(rows[0] - 1, 0), min(rows[-1] + 1, len(stations) - 1)
@@ -169,7 +169,7 @@ def _through(
 
 def _across(stations: Floats, start_yaw: float, goal_yaw: float, pace: Pace) -> Floats:
     """Over open floor, where any yaw is clear."""
-    along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stations, axis=0).T))])
+    along = _distances_along(stations)
     if pace == "holonomic" or along[-1] < 1e-6:
         share = along / along[-1] if along[-1] >= 1e-6 else along * 0
         yaws = start_yaw + shortest_turn(start_yaw, goal_yaw) * share
@@ -183,6 +183,10 @@ def _across(stations: Floats, start_yaw: float, goal_yaw: float, pace: Pace) -> 
             poses.append((x, y, heading))
         poses.append((to_x, to_y, heading))
     return np.array([*poses, (*points[-1], goal_yaw)])
+
+
+def _distances_along(points: Floats) -> Floats:
+    return np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
 
 
 def _simplified(points: Floats, tolerance: float) -> Floats:
@@ -206,5 +210,10 @@ def _finely(poses: Floats) -> Floats:
     parts = np.maximum(
         np.ceil(np.maximum(lengths / WAYPOINT_M, np.abs(moves[:, 2]) / turn) - 1e-3), 1
     ).astype(int)
-    steps = np.repeat(moves / parts[:, None], parts, axis=0)
+    return subdivided(poses, parts)
+
+
+def subdivided(poses: Floats, parts: Ints) -> Floats:
+    """The poses with each move cut into its number of equal parts."""
+    steps = np.repeat(np.diff(poses, axis=0) / parts[:, None], parts, axis=0)
     return np.vstack([poses[:1], poses[0] + np.cumsum(steps, axis=0)])

@@ -8,7 +8,7 @@ import shapely
 
 from navmesh import NavMesh
 from navmesh.obstacles import gather_obstacles
-from navmesh.packed import Packed, from_starts, starts_of
+from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
 from reports.manifest import Manifest, Solid
 
 COLLIDERS = ("wall", "furniture", "glass", "pickup")
@@ -39,6 +39,19 @@ def prisms_of(solids: Sequence[Solid]) -> Packed:
     heights = np.array([solid.z for solid in solids]).reshape(-1, 2)
     zs = heights.repeat(np.diff(outlines.starts), axis=0).reshape(-1, 1)
     return from_starts(np.hstack([outlines.points.repeat(2, axis=0), zs]), outlines.starts * 2)
+
+
+def prism_mesh(ring: Floats, low: float, high: float) -> tuple[Floats, Ints]:
+    """Vertices and triangles, which face outwards if the convex ring runs counter-clockwise."""
+    n = len(ring)
+    vertices = np.column_stack([np.tile(ring, (2, 1)), np.repeat([low, high], n)])
+    faces = []
+    for k in range(n):
+        following = (k + 1) % n
+        faces += [(k, following, following + n), (k, following + n, k + n)]
+        if 0 < k < n - 1:
+            faces += [(0, following, k), (n, k + n, following + n)]
+    return vertices, np.array(faces)
 
 
 def blocking(manifest: Manifest) -> list[int]:

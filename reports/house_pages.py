@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 from navmesh import AuditError
+from reports.cores import usable_cores
 from reports.digest import Digest, digest_of
 from reports.files import write_whole
 from reports.plots.costs import cost_matrix
@@ -46,8 +47,7 @@ def current_row(out: Path, folder: str) -> Row | None:
 
 
 def draw_houses(out: Path, folders: Sequence[str], jobs: int | None = None) -> Iterator[Row]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(jobs or cores or 1, len(folders) // _HOUSES_PER_WORKER)
+    workers = min(jobs or usable_cores(), len(folders) // _HOUSES_PER_WORKER)
     if workers < 2:
         yield from (_draw_house(out, folder) for folder in folders)
         return
@@ -80,8 +80,7 @@ def _draw_house(out: Path, folder: str) -> Row:
     source, pages, stamp = out / folder, _pages(out) / folder, _stamp(out, folder)
     try:
         manifest = read_manifest(source / MANIFEST)
-        findings = manifest.findings
-        findings = read_deep_findings(source) + findings
+        findings = read_deep_findings(source) + manifest.findings
         shapes, digest = PlanShapes(manifest), digest_of(manifest, folder, findings)
         page = house_page(shapes, digest, findings)
         figures = {"plan": floor_plan(manifest, shapes)}

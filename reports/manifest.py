@@ -168,6 +168,11 @@ class Object(Struct):
     hidden_by: list[str]
     states: list[State]
 
+    @property
+    def addresses(self) -> list[str]:
+        """Its own, then its joints' and its volumes'."""
+        return [self.id, *(joint.id for joint in self.joints), *(v.id for v in self.volumes)]
+
 
 class Island(Struct):
     """`rings` has the vertex count of its outer ring, then of each hole, in `vertices` order."""

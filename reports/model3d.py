@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from navmesh.packed import Floats, Ints
-from reports.geometry import COLLIDERS, floor_of, islands_of
+from reports.geometry import COLLIDERS, floor_of, islands_of, prism_mesh
 from reports.manifest import Manifest, Pose
 
 _COLOURS = {
@@ -80,16 +80,8 @@ def _sheet(shape: shapely.Geometry, z: float) -> Floats:
 
 
 def _prism(outline: Floats, low: float, high: float) -> Floats:
-    size = len(outline)
-    vertices = np.vstack([np.insert(outline, 2, z, axis=1) for z in (low, high)])
-    this, after, fan = np.arange(size), (np.arange(size) + 1) % size, np.arange(1, size - 1)
-    faces = [
-        (this, after, after + size),
-        (this, after + size, this + size),
-        (0 * fan, fan + 1, fan),
-        (0 * fan + size, fan + size, fan + size + 1),
-    ]
-    return vertices[np.vstack([np.column_stack(face) for face in faces])]
+    vertices, faces = prism_mesh(outline, low, high)
+    return vertices[faces]
 
 
 def _arrow(pose: Pose, floor_z: float) -> Floats:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reports.text import printable
+from reports.text import first_few, printable
 
 Standing = Literal["measured here", "documented upstream", "not answerable by this tool"]
 
@@ -32,7 +32,7 @@ class Phase0(Struct):
 
 
 def to_markdown(phase0: Phase0) -> str:
-    houses = ", ".join(phase0.houses[:8]) + (", ..." if len(phase0.houses) > 8 else "")
+    houses = first_few(phase0.houses, 8)
     lines = ["# Phase 0", "", f"Houses ({len(phase0.houses)}): {_text(houses)}", ""]
     for number, answer in enumerate(phase0.answers, 1):
         lines += [

@@ -27,8 +27,6 @@ from standing_poses.summary import sum_up
 from standing_poses.volumes import Volume
 from standing_poses.world import Opened, apply
 
-__all__ = ["Targets", "find_poses"]
-
 # How much better a fresh spot must be to be preferred to one that is in use.
 _REUSE_FOR_VOLUME, _REUSE_FOR_THING = 0.5, 10.0
 # A further pose is worth having if it adds this share of a surface.

@@ -1,6 +1,5 @@
 """Runs many jobs, on this machine's cores or on a Dask cluster."""
 
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -15,10 +14,6 @@ from reports.summary import Summary, merge_rows
 DEFAULT_TIMEOUT_S = 300.0
 _ROWS_PER_MERGE = 2000
 _QUEUED_ON_CLUSTER = 2000
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_jobs(

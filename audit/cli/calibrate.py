@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from audit.batch.running import usable_cores
 from audit.cli import flags
 from audit.cli.output import progress, show, show_json, show_table
 from audit.cli.selection import Selection
 from reports.calibration import Calibration
+from reports.cores import usable_cores
 from reports.files import to_json, write_whole
 from reports.store import CALIBRATION, EPISODES
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit.batch.running import usable_cores
 from audit.cli import flags
 from audit.cli.calibrate import Durations, calibrate_into
 from audit.cli.output import progress, show, show_json, tell
@@ -12,6 +11,7 @@ from audit.cli.selection import Selection
 from audit.scene.locate import HouseFiles
 from navmesh import ROBOTS, AuditError
 from reports.calibration import Calibration
+from reports.cores import usable_cores
 from reports.files import to_json, write_whole
 from reports.manifest import SCHEMA_VERSION
 from reports.phase0 import Phase0, to_markdown

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
+from audit.batch.running import DEFAULT_TIMEOUT_S
 from audit.cli import flags
 from audit.cli.output import show, show_json, show_table, tell
 from audit.cli.selection import Selection
@@ -42,7 +43,7 @@ def scan(
     timeout: Annotated[
         float,
         typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="For each house of a batch."),
-    ] = 300,
+    ] = DEFAULT_TIMEOUT_S,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
     ] = None,

@@ -10,7 +10,7 @@ import typer
 
 from audit.api import find_one, load
 from audit.batch.job import Job, Outcome, run_job, scan_or_reuse
-from audit.batch.running import DEFAULT_TIMEOUT_S, recorded, run_jobs, usable_cores
+from audit.batch.running import DEFAULT_TIMEOUT_S, recorded, run_jobs
 from audit.cli.flags import Doors
 from audit.cli.output import progress, tell
 from audit.house import House, Place
@@ -18,6 +18,7 @@ from audit.options import ScanOptions, load_robot
 from audit.scene.locate import HouseFiles, Locator
 from navmesh import AuditError
 from navmesh.compiled import kernel_folder
+from reports.cores import usable_cores
 from reports.store import MANIFEST
 from reports.text import file_name
 

@@ -15,6 +15,7 @@ from navmesh import AuditError
 from reports.files import to_json, write_whole
 from reports.manifest import Manifest, Task, Verdict
 from reports.store import MANIFEST, read_deep_findings, read_manifest
+from reports.text import first_few
 
 
 class Accept(StrEnum):
@@ -75,10 +76,7 @@ def _show_house(label: str, manifest: Manifest, verdicts: list[Task]) -> None:
     show("\nHiding places")
     for kind in ("closed", "other-room", "look-alike", "under"):
         places = list(dict.fromkeys(p.place for p in manifest.hiding_places if kind in p.kinds))
-        show(
-            f"    {kind} ({len(places)}):"
-            f" {', '.join(places[:6])}{', ...' if len(places) > 6 else ''}"
-        )
+        show(f"    {kind} ({len(places)}): {first_few(places, 6)}")
     show(
         "Look-alike things:"
         f" {', '.join(f'{len(s.objects)} {s.type}' for s in manifest.look_alikes) or 'none'}"
@@ -150,10 +148,7 @@ def split(
     else:
         show(f"{qualified:,} of {considered:,} houses qualify.")
         for name, members in sets.items():
-            show(
-                f"  {name} ({len(members)}):"
-                f" {', '.join(members[:5])}{', ...' if len(members) > 5 else ''}"
-            )
+            show(f"  {name} ({len(members)}): {first_few(members, 5)}")
         show(f"Wrote {out / 'split.json'}")
     selection.finish()
 

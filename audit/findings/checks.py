@@ -8,6 +8,7 @@ from audit.findings.sources import source_findings
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
 from reports.manifest import Finding, Manifest
+from reports.text import because
 
 _TIGHT_M = 0.01
 _ORDER = {"error": 0, "warning": 1, "info": 2}
@@ -53,6 +54,6 @@ def _access(manifest: Manifest) -> Iterator[Finding]:
             continue
         why = "its pose is off the main island"
         if entry := reasons.get(item.id):
-            why = entry.reason + (f" ({', '.join(entry.blockers)})" if entry.blockers else "")
+            why = because(entry.reason, entry.blockers)
         code = "pickup-unreachable" if item.kind == "pickup" else "receptacle-unreachable"
         yield finding(code, item.id, f"The robot cannot reach it: {why}.", item.room in cut_off)

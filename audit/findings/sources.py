@@ -9,7 +9,7 @@ from audit.library.index import asset_hash
 from audit.scene.reader import Item, Scene
 from audit.scene.vocabulary import DOORS
 from reports.manifest import Finding
-from reports.text import count
+from reports.text import count, first_few
 
 # MolmoSpaces' house builder does these to every house.
 _ALWAYS_STRIPPED = {"Book", "Faucet", "ShowerHead", "LightSwitch", "StoveKnob", "Toilet"}
@@ -50,7 +50,7 @@ def _files(scene: Scene, objects: list[str]) -> Iterator[Finding]:
     ]
     for kind, files in (("visual mesh file", scene.shapes.missing.values()), ("texture", textures)):
         if names := sorted({file.replace("\\", "/").rpartition("/")[2] for file in files}):
-            listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+            listed = first_few(names, 20)
             yield finding(
                 "file-missing", f"{kind}s", f"{count(len(names), kind)} cannot be read: {listed}."
             )

@@ -23,7 +23,7 @@ from audit.scene.state_names import states_named
 from navmesh import AuditError
 from reports.files import read_bytes
 from reports.inventory import Carrier, Fault
-from reports.text import count, printable
+from reports.text import count, first_few, printable
 
 # In the order of MuJoCo's mjtGeom.
 _GEOM_KINDS = ("plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh")
@@ -37,8 +37,8 @@ def read_asset(path: str, paths: AssetPaths, deep: bool) -> Facts:
         facts.faults += _variant_faults(path, paths, len(facts.joints or ()))
         geoms = [geom for root in bodies.roots for geom in root.geoms if geom.kind != PLANE]
         if missing := sorted(missing_files(bodies.documents, paths).values()):
-            message = f"It lacks {count(len(missing), 'file')}: {', '.join(missing[:3])}"
-            facts.faults.append(Fault("missing-file", message + ", ..." * (len(missing) > 3)))
+            message = f"It lacks {count(len(missing), 'file')}: {first_few(missing, 3)}"
+            facts.faults.append(Fault("missing-file", message))
         shapes = Shapes(paths)
         _measure(geoms, shapes, facts, bool(missing))
         if deep:

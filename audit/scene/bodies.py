@@ -10,12 +10,10 @@ import numpy as np
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import Document, read_document
 from audit.scene.primitives import BOX, CAPSULE, CYLINDER, ELLIPSOID
-from audit.scene.roots import HEIGHT_FIELD, MESH, PLANE, SDF, Chunk, Geom, RawJoint, Root, Site
+from audit.scene.roots import HEIGHT_FIELD, MESH, SDF, Chunk, Geom, RawJoint, Root, Site
 from audit.scene.skeleton import Skeleton
 from navmesh import AuditError
 from navmesh.packed import Flags, Floats
-
-__all__ = ["PLANE", "Bodies", "Geom", "read_bodies"]
 
 _FREE, _BALL, _SLIDE = 0, 1, 2
 

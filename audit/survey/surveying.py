@@ -12,10 +12,10 @@ from audit.survey.things import find_things
 from navmesh import AuditError, NavMesh, Robot, bake
 from standing_poses.finder import Finder
 from standing_poses.gaps import Gap, find_gaps
-from standing_poses.results import Poses, Site
+from standing_poses.results import Poses, Site, Targets
 from standing_poses.rooms import RoomAccess, find_room_access
 from standing_poses.spots import Floorplan
-from standing_poses.targets import Targets, find_poses
+from standing_poses.targets import find_poses
 
 # The table of costs grows with the square of this. A ten-room house has about 250.
 MAX_TARGETS = 4000

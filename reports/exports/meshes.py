@@ -8,7 +8,7 @@ import shapely
 
 from navmesh import AuditError
 from navmesh.packed import Floats, Ints
-from reports.geometry import COLLIDERS
+from reports.geometry import COLLIDERS, prism_mesh
 from reports.manifest import Manifest, Solid
 
 _GREEN, _GREY = (80, 180, 120, 255), (190, 190, 190, 255)
@@ -70,15 +70,5 @@ def _scenes(manifest: Manifest) -> dict[str, Any]:
 
 
 def _prism(solid: Solid) -> tuple[Floats, Ints]:
-    ring = np.array(
-        solid.outline if shapely.LinearRing(solid.outline).is_ccw else solid.outline[::-1]
-    )
-    n = len(ring)
-    vertices = np.column_stack([np.tile(ring, (2, 1)), np.repeat(solid.z, n)])
-    faces = []
-    for k in range(n):
-        following = (k + 1) % n
-        faces += [(k, following, following + n), (k, following + n, k + n)]
-        if 0 < k < n - 1:
-            faces += [(0, following, k), (n, k + n, following + n)]
-    return vertices, np.array(faces)
+    is_ccw = shapely.LinearRing(solid.outline).is_ccw
+    return prism_mesh(np.array(solid.outline if is_ccw else solid.outline[::-1]), *solid.z)

@@ -14,7 +14,7 @@ from reports.plots.plan import describe, house_title
 from reports.plots.shapes import PlanShapes, centre_of, rings_of
 from reports.site.paths import path_table
 from reports.site.rendering import render
-from reports.text import printable
+from reports.text import because, printable
 
 _SEVERITIES = ("error", "warning", "info")
 
@@ -35,7 +35,7 @@ def house_page(shapes: PlanShapes, digest: Digest, findings: list[Finding]) -> s
         findings=findings,
         shapes=shapes,
         things=things,
-        known={room.name for room in manifest.rooms}.union(*map(_addresses, things)),
+        known={room.name for room in manifest.rooms}.union(*(item.addresses for item in things)),
         view_box=f"{west:.2f} {-north:.2f} {east - west:.2f} {north - south:.2f}",
         font_m=round(font_m, 3),
         room_scale=ROOM_SCALE,
@@ -58,10 +58,6 @@ def _outline(shape: BaseGeometry) -> str:
     return "".join(f"M{ring}Z" for ring in rings)
 
 
-def _addresses(item: Object) -> list[str]:
-    return [item.id, *(joint.id for joint in item.joints), *(place.id for place in item.volumes)]
-
-
 def _cards(
     manifest: Manifest, things: list[Object], findings: list[Finding]
 ) -> list[dict[str, Any]]:
@@ -71,11 +67,11 @@ def _cards(
         notes[finding.subject].append((finding.severity, f"{finding.code}: {finding.message}"))
     reasons: dict[str, list[str]] = defaultdict(list)
     for entry in manifest.unreachable:
-        blockers = f" ({', '.join(entry.blockers)})" if entry.blockers else ""
-        reasons[entry.target].append(f"No pose to {entry.purpose}: {entry.reason}{blockers}")
+        why = because(entry.reason, entry.blockers)
+        reasons[entry.target].append(f"No pose to {entry.purpose}: {why}")
 
     def card(name: str, facts: list[str], item: Object | None = None) -> dict[str, Any]:
-        addresses = _addresses(item) if item else [name]
+        addresses = item.addresses if item else [name]
         return {
             "id": name,
             "addresses": addresses,

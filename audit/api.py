@@ -8,9 +8,9 @@ from audit.house import House, Place
 from audit.options import ScanOptions, load_robot
 from audit.scene.locate import HouseFiles, Locator
 from navmesh import AuditError, Robot
-from reports.calibration import Calibration, Drive, Pace
-from reports.manifest import DoorState
-from reports.store import MANIFEST, read_manifest
+from reports.files.store import MANIFEST, read_manifest
+from reports.records.calibration import Calibration, Drive, Pace
+from reports.records.manifest import DoorState
 
 PathLike = str | os.PathLike[str]
 

@@ -18,11 +18,14 @@ from navmesh import AuditError, NavMesh, NoPathError
 from navmesh import Path as NavPath
 from navmesh.obstacles import FLOOR_EDGE
 from navmesh.packed import Floats, Packed
-from reports.calibration import Calibration
-from reports.geometry import navmesh_of, prisms_of
-from reports.manifest import Manifest, Object, Pose, Purpose, Solid
-from reports.store import CALIBRATION, read_record
-from reports.text import because
+from reports.files.store import CALIBRATION, read_record
+from reports.files.text import because
+from reports.records.calibration import Calibration
+from reports.records.geometry import navmesh_of, prisms_of
+from reports.records.layout import Solid
+from reports.records.manifest import Manifest
+from reports.records.objects import Object
+from reports.records.poses import Pose, Purpose
 from standing_poses.sight import can_see
 from standing_poses.spots import roomy_spots
 from standing_poses.tours import cheapest_order

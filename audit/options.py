@@ -12,9 +12,9 @@ from typing import Any, get_args
 import msgspec
 
 from navmesh import ROBOTS, AuditError, Robot
-from reports.files import read_text
-from reports.manifest import DoorState
-from reports.text import file_name
+from reports.files.disk import read_text
+from reports.files.text import file_name
+from reports.records.manifest import DoorState
 
 
 class UnknownNameError(AuditError, LookupError):

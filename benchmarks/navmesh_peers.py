@@ -24,7 +24,7 @@ from navmesh_recast import ROBOT, Geometry, Recast, Soup, best_seconds, geometry
 from audit.scene.locate import HouseFiles, from_path
 from navmesh import AuditError, NavMesh, bake
 from navmesh.packed import Floats, join
-from reports.text import natural
+from reports.files.text import natural
 
 POINTS, UNRELATED_PAIRS, PATHS = 100, 100_000, 300
 PYNAVMESH_CELL_M = 0.05

@@ -8,21 +8,21 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from navmesh import AuditError
-from reports import store
-from reports.calibration import Calibration
-from reports.house_pages import current_row, draw_houses, remove_other_pages
-from reports.inventory import Inventory
-from reports.phase0 import Phase0
+from reports.files import store
+from reports.files.houses_table import read_rows
+from reports.files.text import natural
 from reports.plots.chart import Chart
 from reports.plots.houses import house_charts
 from reports.plots.library import library_charts
 from reports.plots.style import save
 from reports.plots.timing import calibration_charts
+from reports.records.calibration import Calibration
+from reports.records.inventory import Inventory
+from reports.records.phase0 import Phase0
+from reports.site.house_pages import current_row, draw_houses, remove_other_pages
 from reports.site.index import Contents, Row, index_page
 from reports.site.rendering import copy_static_files, write_if_changed
-from reports.stamps import STAMP, read_stamp, stamp_of
-from reports.summary import read_rows
-from reports.text import natural
+from reports.site.stamps import STAMP, read_stamp, stamp_of
 
 T = TypeVar("T")
 

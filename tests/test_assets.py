@@ -8,8 +8,8 @@ from audit.library import json_stream
 from audit.library.inventory import take_inventory, write_inventory
 from audit.library.stock import group_of
 from navmesh import AuditError
-from reports.inventory import Inventory
-from reports.store import read_record
+from reports.files.store import read_record
+from reports.records.inventory import Inventory
 
 BOX = '<geom type="box" size=".1 .2 .3"/>'
 DRAWER = f'<body><joint name="drawer" type="slide" range="0 .3"/>{BOX}</body>'

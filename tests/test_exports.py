@@ -18,8 +18,8 @@ from shapely.geometry import shape
 import audit
 from navmesh import AuditError
 from reports.exports import export_files
-from reports.geometry import islands_of
-from reports.manifest import Navmesh
+from reports.records.geometry import islands_of
+from reports.records.layout import Navmesh
 
 FORMATS = ("obj", "glb", "geojson", "molmospaces", "pynavmesh", "csv")
 

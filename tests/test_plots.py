@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from PIL import Image
 
 from navmesh import AuditError
-from reports.calibration import Drive
+from reports.files.store import manifests_in, read_manifest
 from reports.plots.costs import cost_matrix
 from reports.plots.plan import floor_plan
 from reports.plots.route import TraceMap, animate_drive, plot_drive, plot_route
 from reports.plots.shapes import PlanShapes
 from reports.plots.style import styled
-from reports.store import manifests_in, read_manifest
+from reports.records.calibration import Drive
 
 
 def words_in(svg):

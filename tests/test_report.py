@@ -8,12 +8,13 @@ import pytest
 import shapely
 from msgspec.structs import replace
 
-from reports.files import to_json, write_whole
-from reports.manifest import Navmesh
+from reports.files.disk import to_json, write_whole
+from reports.files.houses_table import merge_rows
+from reports.files.store import MANIFEST
+from reports.records.layout import Navmesh
+from reports.records.summary import Summary
 from reports.report import build_report, write_report
 from reports.site.paths import path_table
-from reports.store import MANIFEST
-from reports.summary import Summary, merge_rows
 
 
 def add_house(out, manifest, folder):

@@ -7,15 +7,15 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from reports.digest import digest_of
-from reports.files import to_json, write_whole
-from reports.manifest import Finding
-from reports.phase0 import Answer, Contradiction, Phase0
+from reports.files.disk import to_json, write_whole
+from reports.files.store import MANIFEST, PHASE0
 from reports.plots.houses import house_charts
+from reports.records.digest import digest_of
+from reports.records.phase0 import Answer, Contradiction, Phase0
+from reports.records.verdicts import Finding
 from reports.report import build_report
 from reports.site.index import Contents, Row, index_page
 from reports.site.rendering import copy_static_files
-from reports.store import MANIFEST, PHASE0
 
 playwright = pytest.importorskip("playwright.sync_api")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from reports.model3d import model_of
+from reports.view.model import model_of
 
 needs_open3d = pytest.mark.skipif(not importlib.util.find_spec("open3d"), reason="no open3d")
 

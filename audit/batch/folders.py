@@ -10,9 +10,9 @@ from pathlib import Path
 from audit.scene.locate import HouseFiles
 from audit.scene.trees import tree_of
 from navmesh import AuditError
-from reports.files import read_bytes, write_whole
-from reports.store import MANIFEST, read_manifest
-from reports.text import file_name
+from reports.files.disk import read_bytes, write_whole
+from reports.files.store import MANIFEST, read_manifest
+from reports.files.text import file_name
 
 _OWNER = ".source"
 _RELEASED_NAME = re.compile(r"((train|val|test)_|FloorPlan)\d+(_plain)?")

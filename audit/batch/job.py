@@ -14,11 +14,12 @@ from audit.library.index import library_index
 from audit.options import ScanOptions
 from audit.scene.locate import HouseFiles
 from navmesh import AuditError
-from reports.files import read_bytes, to_json, write_whole
-from reports.manifest import Manifest
-from reports.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
-from reports.summary import Summary, merge_rows, summarise
-from reports.text import file_name
+from reports.files.disk import read_bytes, to_json, write_whole
+from reports.files.houses_table import merge_rows
+from reports.files.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
+from reports.files.text import file_name
+from reports.records.manifest import Manifest
+from reports.records.summary import Summary, summarise
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from pathlib import Path
 from audit.batch.job import Job, Outcome, failure
 from audit.batch.worker import run_supervised, stop_workers
 from navmesh import AuditError
-from reports.summary import Summary, merge_rows
+from reports.files.houses_table import merge_rows
+from reports.records.summary import Summary
 
 DEFAULT_TIMEOUT_S = 300.0
 _ROWS_PER_MERGE = 2000

@@ -12,7 +12,7 @@ import shapely
 from audit.tasks.judge import verdicts_for
 from audit.tasks.spec import TaskSpec
 from navmesh import AuditError
-from reports.manifest import Manifest
+from reports.records.manifest import Manifest
 
 # Two plans are near-duplicates if each room's area, outline and place agree this closely.
 _SAME_SHARE, _SAME_M = 0.05, 0.15

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 
 from audit.scene.file_cache import Signature, signature
-from reports.files import write_whole
-from reports.store import MANIFEST
-from reports.summary import Summary
+from reports.files.disk import write_whole
+from reports.files.store import MANIFEST
+from reports.records.summary import Summary
 
 _STAMP = ".inputs"
 

@@ -11,7 +11,7 @@ from audit.tasks.candidates import Stock
 from audit.tasks.judge import Binding
 from audit.tasks.spec import ThingSpec
 from navmesh import NoPathError
-from reports.manifest import Object
+from reports.records.objects import Object
 
 # Chores draw on this many things and places of a house, so that their trips repeat.
 _POOL = 12

@@ -11,8 +11,8 @@ from typing import get_args
 
 from audit.options import unknown_name
 from navmesh import AuditError
-from reports.calibration import Verb, VerbTime
-from reports.files import read_text
+from reports.files.disk import read_text
+from reports.records.calibration import Verb, VerbTime
 
 VERBS: tuple[str, ...] = get_args(Verb)
 # A pick's time limit (300 steps at 15.15 Hz), and what the benchmark's own timelines imply.

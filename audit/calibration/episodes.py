@@ -11,7 +11,7 @@ from audit.tasks.candidates import Stock
 from audit.tasks.judge import Binding, bind, verdicts_for
 from audit.tasks.spec import USER, TaskSpec
 from navmesh import NoPathError
-from reports.calibration import Pace
+from reports.records.calibration import Pace
 
 _MOST_CHORES = 8
 

@@ -11,7 +11,7 @@ import numpy as np
 from audit.calibration.durations import VerbTimes
 from audit.calibration.episodes import GRADES, GradeSpec, Script
 from audit.calibration.timing import seconds_for
-from reports.calibration import Episode, Grade, Outlook, Spread, Subgoal, TimingModel
+from reports.records.calibration import Episode, Grade, Outlook, Spread, Subgoal, TimingModel
 
 _WANTED_SHARE = 0.9
 # A setting with fewer episodes than this says too little to be recommended.

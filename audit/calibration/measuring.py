@@ -20,7 +20,7 @@ from navmesh.following import Follower
 from navmesh.packed import Floats, pack
 from navmesh.routes import plan_route
 from navmesh.squeezing import Pose
-from reports.calibration import BaseSpeed, Drive, Pace
+from reports.records.calibration import BaseSpeed, Drive, Pace
 
 _SETTLED_M = 0.002
 # Every third trip is one of the shortest this many from its start, as trips within a room are.

@@ -15,8 +15,9 @@ from navmesh import NoPathError
 from navmesh.packed import Floats
 from navmesh.routes import plan_route
 from navmesh.squeezing import Pose
-from reports import manifest
-from reports.calibration import Pace, Verb
+from reports.records import poses as pose_records
+from reports.records.calibration import Pace, Verb
+from reports.records.objects import Object
 
 
 class Step(NamedTuple):
@@ -37,8 +38,8 @@ class Spot(NamedTuple):
     """
 
     address: str
-    object: manifest.Object | None
-    pose: manifest.Pose
+    object: Object | None
+    pose: pose_records.Pose
     guards: list[str]
     relation: str
     exact: str
@@ -115,7 +116,7 @@ class Plan:
         self._arrive(spot)
         self._close(spot)
 
-    def toggle(self, item: manifest.Object, joint: str) -> None:
+    def toggle(self, item: Object, joint: str) -> None:
         pose = self.house.pose(joint, "open")
         self._add("MOVE_TO", [joint], pose, place=noun(item.type))
         self._add("TOGGLE", [joint, "on"], pose, place=part_noun(item, joint))
@@ -166,7 +167,7 @@ class Plan:
         self,
         verb: Verb,
         arguments: list[str],
-        pose: manifest.Pose,
+        pose: pose_records.Pose,
         template: str = "",
         **words: str,
     ) -> None:

@@ -21,8 +21,16 @@ from audit.calibration.wording import TEMPLATE_VERSION
 from audit.house import House
 from audit.tasks.spec import load_tasks
 from navmesh import AuditError, Robot
-from reports.calibration import Calibration, Drives, Episodes, Mishap, Pace, Sample, TimingModel
-from reports.manifest import SCHEMA_VERSION
+from reports.records.calibration import (
+    Calibration,
+    Drives,
+    Episodes,
+    Mishap,
+    Pace,
+    Sample,
+    TimingModel,
+)
+from reports.records.manifest import SCHEMA_VERSION
 
 _LEAST_CLEAN_DRIVES = 12
 

@@ -11,7 +11,7 @@ from navmesh import NoPathError, Robot
 from navmesh.following import Follower, top_rates
 from navmesh.packed import Flags, Floats
 from navmesh.routes import Route, plan_route
-from reports.calibration import Calibration, Pace, TimingModel
+from reports.records.calibration import Calibration, Pace, TimingModel
 
 FEATURES = ("distance_m", "turn_rad", "slowing_s")
 

@@ -1,7 +1,7 @@
 """Each subgoal as one line of English. Phrasing sways policies, so it is versioned."""
 
 from audit.scene.identity import words_of
-from reports.manifest import Object
+from reports.records.objects import Object
 
 # Raise this with any change to what a subgoal says.
 TEMPLATE_VERSION = 1

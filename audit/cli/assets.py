@@ -8,10 +8,10 @@ import typer
 
 from audit.cli import flags
 from audit.cli.output import progress, show, show_json, show_table, tell
-from reports.text import count
+from reports.files.text import count
 
 if TYPE_CHECKING:
-    from reports.inventory import Inventory, Toggle
+    from reports.records.inventory import Inventory, Toggle
 
 _MOST_FAULTS = 10
 

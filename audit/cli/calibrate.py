@@ -9,10 +9,10 @@ import typer
 from audit.cli import flags
 from audit.cli.output import progress, show, show_json, show_table
 from audit.cli.selection import Selection
-from reports.calibration import Calibration
 from reports.cores import usable_cores
-from reports.files import to_json, write_whole
-from reports.store import CALIBRATION, EPISODES
+from reports.files.disk import to_json, write_whole
+from reports.files.store import CALIBRATION, EPISODES
+from reports.records.calibration import Calibration
 
 if TYPE_CHECKING:
     from audit.calibration.run import Settings

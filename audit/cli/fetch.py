@@ -7,7 +7,7 @@ import typer
 from audit.cli import flags
 from audit.cli.output import show, show_json, tell
 from navmesh import AuditError
-from reports.text import count
+from reports.files.text import count
 
 _MOLMOSPACES_BUCKET = "mujoco-thor-resources"
 

@@ -8,9 +8,9 @@ import typer
 
 from audit.cli import flags
 from audit.cli.output import show, show_json
-from reports.diff import diff as compare
-from reports.manifest import Manifest
-from reports.store import read_manifest
+from reports.files.store import read_manifest
+from reports.records.diff import diff as compare
+from reports.records.manifest import Manifest
 
 
 def diff(

@@ -99,7 +99,7 @@ def export(
 ) -> None:
     """Write the navmesh, the map, or the poses and costs for other programs."""
     from reports.exports import export_files
-    from reports.files import write_whole
+    from reports.files.disk import write_whole
 
     scanned = Selection(assets, out, dataset, robot, doors, without or ()).one(house)
     folder, written = to or folder_for(scanned, out) / "export", []

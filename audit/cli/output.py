@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from reports.text import printable
+from reports.files.text import printable
 
 T = TypeVar("T")
 

@@ -10,16 +10,17 @@ from audit.cli.output import progress, show, show_json, tell
 from audit.cli.selection import Selection
 from audit.scene.locate import HouseFiles
 from navmesh import ROBOTS, AuditError
-from reports.calibration import Calibration
 from reports.cores import usable_cores
-from reports.files import to_json, write_whole
-from reports.manifest import SCHEMA_VERSION
-from reports.phase0 import Phase0, to_markdown
-from reports.store import CALIBRATION, PHASE0, read_manifest
+from reports.files.disk import to_json, write_whole
+from reports.files.phase0 import to_markdown
+from reports.files.store import CALIBRATION, PHASE0, read_manifest
+from reports.records.calibration import Calibration
+from reports.records.manifest import SCHEMA_VERSION
+from reports.records.phase0 import Phase0
 
 if TYPE_CHECKING:
     from audit.phase0.census import Reach
-    from reports.inventory import Inventory
+    from reports.records.inventory import Inventory
 
 
 def phase0(
@@ -94,7 +95,7 @@ def phase0(
 
 def _inventory(trees: Sequence[Path], out: Path) -> "Inventory | None":
     from audit.library.inventory import take_inventory
-    from reports.inventory import write_inventory
+    from reports.files.inventory import write_inventory
 
     if not trees:
         tell("These houses are in no asset tree, so there is no library to audit.")

@@ -4,7 +4,7 @@ import typer
 
 from audit.cli import flags
 from audit.cli.output import progress, show, show_json, tell
-from reports.text import count
+from reports.files.text import count
 
 
 def report(

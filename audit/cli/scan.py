@@ -11,10 +11,10 @@ from audit.batch.running import DEFAULT_TIMEOUT_S
 from audit.cli import flags
 from audit.cli.output import show, show_json, show_table, tell
 from audit.cli.selection import Selection
-from reports.manifest import Manifest
-from reports.store import HOUSES, MANIFEST, read_deep_findings, read_manifest
-from reports.summary import Summary, summarise
-from reports.text import count, natural
+from reports.files.store import HOUSES, MANIFEST, read_deep_findings, read_manifest
+from reports.files.text import count, natural
+from reports.records.manifest import Manifest
+from reports.records.summary import Summary, summarise
 
 _FINDINGS_SHOWN, _HOUSES_SHOWN = 8, 40
 

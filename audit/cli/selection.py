@@ -19,8 +19,8 @@ from audit.scene.locate import HouseFiles, Locator
 from navmesh import AuditError
 from navmesh.compiled import kernel_folder
 from reports.cores import usable_cores
-from reports.store import MANIFEST
-from reports.text import file_name
+from reports.files.store import MANIFEST
+from reports.files.text import file_name
 
 
 @dataclass

@@ -12,10 +12,11 @@ from audit.cli.output import progress, show, show_json, show_table
 from audit.cli.selection import Selection
 from audit.options import unknown_name
 from navmesh import AuditError
-from reports.files import to_json, write_whole
-from reports.manifest import Manifest, Task, Verdict
-from reports.store import MANIFEST, read_deep_findings, read_manifest
-from reports.text import first_few
+from reports.files.disk import to_json, write_whole
+from reports.files.store import MANIFEST, read_deep_findings, read_manifest
+from reports.files.text import first_few
+from reports.records.manifest import Manifest
+from reports.records.verdicts import Task, Verdict
 
 
 class Accept(StrEnum):
@@ -110,7 +111,7 @@ def split(
     """Pick disjoint pilot, test and training houses. With no --task, any one task will do."""
     from audit.batch.split import Split, choose, describe
     from audit.tasks.spec import load_tasks
-    from reports.summary import read_rows
+    from reports.files.houses_table import read_rows
 
     known = {task.name: task for task in load_tasks(task_files or ())}
     names = [name.strip() for each in wanted or () for name in each.split(",")]

@@ -9,7 +9,7 @@ from audit.cli import flags
 from audit.cli.output import show, show_json, tell
 from audit.cli.selection import Selection
 from navmesh import AuditError
-from reports.text import printable
+from reports.files.text import printable
 
 
 def view(
@@ -29,8 +29,8 @@ def view(
     as_json: flags.AsJson = False,
 ) -> None:
     """Show the colliders, the navmesh and the poses in 3D. Needs the extra `view`."""
-    from reports.model3d import model_of
-    from reports.viewer import require_viewer, save_screenshot, show_model
+    from reports.view.model import model_of
+    from reports.view.window import require_viewer, save_screenshot, show_model
 
     if screenshot and screenshot.suffix.lower() != ".png":
         raise AuditError(f"Cannot draw {screenshot}: its name must end in .png.")

@@ -17,7 +17,7 @@ import shapely
 
 from audit.library.index import asset_hash
 from audit.library.walk import TYPE_TABLE
-from reports.files import write_whole
+from reports.files.disk import write_whole
 
 Span = tuple[float, float]
 XY = tuple[float, float]

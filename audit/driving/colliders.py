@@ -8,7 +8,7 @@ from audit.house import House
 from audit.scene.reader import read_scene
 from navmesh import AuditError
 from navmesh.packed import Packed
-from reports.geometry import COLLIDERS, prisms_of
+from reports.records.geometry import COLLIDERS, prisms_of
 
 
 class Colliders(NamedTuple):

@@ -17,7 +17,7 @@ from navmesh import NoPathError
 from navmesh.following import ARRIVED_M, Follower, has_arrived
 from navmesh.routes import Route, plan_route
 from navmesh.squeezing import Pose
-from reports.calibration import Drive, Pace
+from reports.records.calibration import Drive, Pace
 
 # The base settles for this long, untimed, since its overshoot could still touch something.
 _SETTLE_S = 0.4

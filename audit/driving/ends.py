@@ -7,11 +7,11 @@ import numpy as np
 from audit.house import House, Place, approaches
 from navmesh.routes import best_yaw
 from navmesh.squeezing import Pose
-from reports import manifest
+from reports.records import poses as pose_records
 
 
 def name_of(place: Place) -> str:
-    if isinstance(place, str | manifest.Pose):
+    if isinstance(place, str | pose_records.Pose):
         return place if isinstance(place, str) else place.target
     return ",".join(f"{number:g}" for number in place)
 
@@ -29,7 +29,7 @@ def ends_of(house: House, start: Place, goal: Place) -> tuple[Pose, list[Pose]]:
 def _poses(house: House, place: Place, xy: np.ndarray, heading: float) -> list[Pose]:
     if isinstance(place, str):
         place = house.poses(place)[0]
-    if isinstance(place, manifest.Pose):
+    if isinstance(place, pose_records.Pose):
         return [(pose.x, pose.y, pose.yaw) for pose in approaches(place)]
     if len(place) == 3:
         return [(float(xy[0]), float(xy[1]), float(place[2]))]

@@ -10,8 +10,8 @@ import msgspec
 
 from navmesh.packed import Floats
 from navmesh.squeezing import Pose
-from reports.files import write_whole
-from reports.manifest import Manifest
+from reports.files.disk import write_whole
+from reports.records.manifest import Manifest
 
 # Where the base is, its route and its goal.
 View = tuple[Pose, Floats | None, Pose | None]

@@ -20,7 +20,7 @@ from audit.library.walk import TYPE_TABLE
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import read_document
 from navmesh import AuditError
-from reports.text import count, natural
+from reports.files.text import count, natural
 
 _HOUSES_AT_ONCE = 100
 _DOWNLOADS_AT_ONCE = 4

@@ -16,7 +16,7 @@ from audit.fetch.transfer import Mirror
 from audit.library.json_stream import gzipped_entries
 from navmesh import AuditError
 from navmesh.compiled import cache_folder
-from reports.files import read_json
+from reports.files.disk import read_json
 
 
 class Archive(NamedTuple):

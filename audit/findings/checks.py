@@ -7,8 +7,9 @@ from audit.findings.placement import placement_findings
 from audit.findings.sources import source_findings
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
-from reports.manifest import Finding, Manifest
-from reports.text import because
+from reports.files.text import because
+from reports.records.manifest import Manifest
+from reports.records.verdicts import Finding
 
 _TIGHT_M = 0.01
 _ORDER = {"error": 0, "warning": 1, "info": 2}

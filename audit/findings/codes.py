@@ -3,7 +3,7 @@
 `info` is for what nearly every MolmoSpaces house has, so that the rest stands out.
 """
 
-from reports.manifest import Finding, Severity
+from reports.records.verdicts import Finding, Severity
 
 CODES: dict[str, tuple[Severity, str]] = {
     "room-unreachable": (

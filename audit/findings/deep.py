@@ -12,9 +12,10 @@ from audit.scene.bodies import read_bodies
 from audit.scene.full_load import refusal_of
 from audit.scene.locate import HouseFiles
 from navmesh import AuditError
-from reports.files import to_json, write_whole
-from reports.manifest import SCHEMA_VERSION, DeepFindings, Finding
-from reports.store import DEEP_FINDINGS
+from reports.files.disk import to_json, write_whole
+from reports.files.store import DEEP_FINDINGS
+from reports.records.manifest import SCHEMA_VERSION
+from reports.records.verdicts import DeepFindings, Finding
 
 
 def write_deep_findings(files: HouseFiles, folder: Path) -> None:

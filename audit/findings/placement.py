@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.findings.codes import finding
 from audit.scene.reader import Scene
 from audit.survey.storage import Storage
-from reports.manifest import Finding
+from reports.records.verdicts import Finding
 from standing_poses.resting import sunk_in
 
 # Soft contacts let settled objects overlap by millimetres.

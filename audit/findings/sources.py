@@ -8,8 +8,8 @@ from audit.findings.codes import finding
 from audit.library.index import asset_hash
 from audit.scene.reader import Item, Scene
 from audit.scene.vocabulary import DOORS
-from reports.manifest import Finding
-from reports.text import count, first_few
+from reports.files.text import count, first_few
+from reports.records.verdicts import Finding
 
 # MolmoSpaces' house builder does these to every house.
 _ALWAYS_STRIPPED = {"Book", "Faucet", "ShowerHead", "LightSwitch", "StoveKnob", "Toilet"}

@@ -9,7 +9,7 @@ from audit.scene.full_load import refusal_of
 from audit.scene.roots import Geom
 from audit.scene.shapes import Shapes
 from navmesh.packed import Floats
-from reports.inventory import Fault
+from reports.records.inventory import Fault
 
 _SAMPLES = 1000
 # Colliders are rough by design. They may be this far off, or this share of the asset's size.

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from reports.inventory import Carrier, Fault
-from reports.manifest import XYZ
+from reports.records.coordinates import XYZ
+from reports.records.inventory import Carrier, Fault
 
 
 class JointFacts(Struct, array_like=True):

@@ -18,9 +18,10 @@ from audit.scene.identity import camel_case
 from audit.scene.trees import fetched_tree
 from audit.scene.vocabulary import TYPE_OF_WORD
 from navmesh import AuditError
-from reports.files import read_json
-from reports.inventory import OBJAVERSE_PREFIX, Asset, Fault, Inventory, write_inventory
-from reports.text import count, printable
+from reports.files.disk import read_json
+from reports.files.inventory import write_inventory
+from reports.files.text import count, printable
+from reports.records.inventory import OBJAVERSE_PREFIX, Asset, Fault, Inventory
 
 __all__ = ["take_inventory", "write_inventory"]
 

@@ -21,9 +21,9 @@ from audit.scene.roots import PLANE, Geom
 from audit.scene.shapes import Shapes
 from audit.scene.state_names import states_named
 from navmesh import AuditError
-from reports.files import read_bytes
-from reports.inventory import Carrier, Fault
-from reports.text import count, first_few, printable
+from reports.files.disk import read_bytes
+from reports.files.text import count, first_few, printable
+from reports.records.inventory import Carrier, Fault
 
 # In the order of MuJoCo's mjtGeom.
 _GEOM_KINDS = ("plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh")

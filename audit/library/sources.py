@@ -8,7 +8,7 @@ from typing import NamedTuple
 from audit.library.walk import TYPE_TABLE, USER_INDEX
 from audit.scene.trees import VERSION_FOLDER, find_trees, search_places, versions_of
 from navmesh import AuditError
-from reports.inventory import Source
+from reports.records.inventory import Source
 
 ANNOTATIONS = "objects_metadata.json.gz"
 _METADATA_FOLDER = "objathor_metadata"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from audit.library.facts import Facts, JointFacts
 from audit.scene.state_names import DOCUMENTED, state_assets, states_named
 from audit.scene.vocabulary import CONTROLS, names_a_control
-from reports.inventory import OBJAVERSE_PREFIX, Asset, Carrier, Toggle, TypeState
-from reports.text import natural
+from reports.files.text import natural
+from reports.records.inventory import OBJAVERSE_PREFIX, Asset, Carrier, Toggle, TypeState
 
 
 class StateTable:

@@ -8,7 +8,14 @@ from audit.library.annotations import Annotation
 from audit.library.household import GROUP_NOUNS, ROOM_TYPES
 from audit.scene.identity import words_of
 from audit.scene.vocabulary import PICKUPS, RECEPTACLES
-from reports.inventory import Articulation, Asset, ObjaverseGroup, RoomStock, Source, TypeCount
+from reports.records.inventory import (
+    Articulation,
+    Asset,
+    ObjaverseGroup,
+    RoomStock,
+    Source,
+    TypeCount,
+)
 
 _ARTICULATION: dict[tuple[bool, bool], Articulation] = {
     (True, True): "mixed",

@@ -10,7 +10,7 @@ import msgspec
 
 from audit.scene.identity import camel_case
 from audit.scene.vocabulary import TYPE_OF_WORD
-from reports.files import read_json
+from reports.files.disk import read_json
 
 TYPE_TABLE = "asset_id_to_object_type.json"
 USER_INDEX = "assets_index.json"

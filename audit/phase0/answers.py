@@ -7,10 +7,10 @@ from audit.calibration.wording import TEMPLATE_VERSION, TEMPLATES
 from audit.phase0.census import Census, Reach
 from audit.phase0.installed import describe_robot, installed_models
 from audit.scene.state_names import DOCUMENTED
-from reports.calibration import Calibration
-from reports.inventory import Inventory
-from reports.phase0 import Answer
-from reports.text import count
+from reports.files.text import count
+from reports.records.calibration import Calibration
+from reports.records.inventory import Inventory
+from reports.records.phase0 import Answer
 
 # What a running simulation could read or change, as against what only describes the house.
 _IN_SIMULATION = ("custom data", "user data")

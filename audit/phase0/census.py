@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from reports.manifest import Manifest, Object
+from reports.records.manifest import Manifest
+from reports.records.objects import Object
 
 
 @dataclass

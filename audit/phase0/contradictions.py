@@ -5,10 +5,10 @@ from statistics import median
 
 from audit.phase0.answers import live_states
 from audit.phase0.census import Census
-from reports.calibration import Calibration
-from reports.inventory import Inventory
-from reports.phase0 import Contradiction
-from reports.text import count
+from reports.files.text import count
+from reports.records.calibration import Calibration
+from reports.records.inventory import Inventory
+from reports.records.phase0 import Contradiction
 
 _OPENS = ("Book", "Faucet", "Toilet", "Fridge", "Dresser", "Microwave", "Toaster", "Laptop", "Safe")
 _RIGID = ("WashingMachine", "ClothesDryer", "GarbageCan", "CoffeeMachine")

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from audit.scene.asset_paths import AssetPaths
 from navmesh import AuditError
-from reports.files import read_bytes
+from reports.files.disk import read_bytes
 
 # The largest released house is 2.1 MB.
 MAX_XML_BYTES = 100_000_000

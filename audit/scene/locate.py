@@ -13,8 +13,8 @@ from audit.scene.house_files import HOUSE_FILE, HouseFiles, from_path, house_nam
 from audit.scene.sidecars import read_house_json
 from audit.scene.trees import find_trees, search_places, versions_of
 from navmesh import AuditError
-from reports.store import MANIFEST
-from reports.text import natural
+from reports.files.store import MANIFEST
+from reports.files.text import natural
 
 _RANGE = re.compile(r"(.*?)(\d+)\.\.(?:\1)?(\d+)")
 _NOT_A_HOUSE = ("_orig", "_non_settled")

@@ -13,7 +13,7 @@ import numpy as np
 from audit.scene.file_cache import FileCache
 from navmesh import AuditError
 from navmesh.packed import Floats
-from reports.files import read_bytes
+from reports.files.disk import read_bytes
 
 _OBJ_VERTEX = re.compile(rb"^[ \t]*v[ \t]+(\S+[ \t]+\S+[ \t]+\S+)", re.MULTILINE)
 _OBJ_FACE = re.compile(rb"^[ \t]*f[ \t]+(.*)", re.MULTILINE)

@@ -21,7 +21,7 @@ from audit.scene.sidecars import Entry, Plan, read_house_json, read_metadata
 from audit.scene.vocabulary import GLASS
 from navmesh import AuditError
 from navmesh.packed import Floats, Ints
-from reports.files import read_bytes
+from reports.files.disk import read_bytes
 from standing_poses.world import STATIC, Part, World
 
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from navmesh import AuditError
-from reports.files import read_json
+from reports.files.disk import read_json
 
 
 class NameMap(Struct):

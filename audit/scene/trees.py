@@ -7,7 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from navmesh import AuditError
-from reports.text import natural
+from reports.files.text import natural
 
 VERSION_FOLDER = re.compile(r"\d{8}(_\w+)?")
 

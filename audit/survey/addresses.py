@@ -10,7 +10,7 @@ import numpy as np
 
 from audit.scene.reader import Scene
 from audit.survey.storage import Storage
-from reports.manifest import Manifest
+from reports.records.manifest import Manifest
 
 # Coordinates this close are a tie. It is no round number, so no designed layout sits on its edge.
 _TIE_M = 0.0173

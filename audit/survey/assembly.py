@@ -22,7 +22,7 @@ from audit.survey.surveying import Survey, survey
 from audit.tasks.hiding import find_hiding_places, find_look_alikes
 from audit.tasks.judge import judge_tasks
 from audit.version import VERSION
-from reports.manifest import SCHEMA_VERSION, HouseInfo, Manifest
+from reports.records.manifest import SCHEMA_VERSION, HouseInfo, Manifest
 from standing_poses.costs import cost_table
 from standing_poses.world import travel_stops
 

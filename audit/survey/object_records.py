@@ -8,7 +8,7 @@ from audit.survey.addresses import Addresses
 from audit.survey.rounding import number, vector
 from audit.survey.states import StateFinder
 from audit.survey.surveying import Survey
-from reports.manifest import Joint, Object, Volume
+from reports.records.objects import Joint, Object, Volume
 from standing_poses.resting import FLOOR, Rest
 from standing_poses.volumes import Access
 

@@ -10,7 +10,7 @@ from audit.survey.rounding import number, rings, rows, vector
 from audit.survey.surveying import Survey
 from navmesh.bottlenecks import Bottleneck
 from navmesh.obstacles import FLOOR_EDGE
-from reports.manifest import Connection, Island, Narrowest, Navmesh, Room
+from reports.records.layout import Connection, Island, Narrowest, Navmesh, Room
 from standing_poses.results import Pose
 
 

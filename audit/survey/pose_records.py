@@ -3,7 +3,7 @@
 from audit.survey.addresses import Addresses
 from audit.survey.rounding import number, vector
 from audit.survey.surveying import Survey
-from reports.manifest import Alternative, Gap, Pose, Unreachable
+from reports.records.poses import Alternative, Gap, Pose, Unreachable
 from standing_poses import results
 from standing_poses.results import Failure, Stance, Target
 

@@ -12,7 +12,7 @@ from navmesh.covering import areas, uncovered
 from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
 from navmesh.slicing import slice_each
 from navmesh.tolerances import GRAZE_M
-from reports.manifest import Solid
+from reports.records.layout import Solid
 from standing_poses.world import STATIC, World
 
 Kind = Literal["wall", "furniture", "glass", "pickup", "swing", "open"]

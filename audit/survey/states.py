@@ -5,7 +5,7 @@ from typing import Any
 
 from audit.scene.reader import Item, Scene
 from audit.scene.state_names import DOCUMENTED, states_in_fields, states_named
-from reports.manifest import Joint, State
+from reports.records.objects import Joint, State
 
 
 class StateFinder:

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from audit.tasks.places import Place, usable_places
 from audit.tasks.spec import ANY, PlaceSpec, TaskSpec, ThingSpec
-from reports.manifest import HidingPlace, Manifest, Object, Pose
+from reports.records.manifest import Manifest
+from reports.records.objects import Object
+from reports.records.poses import Pose
+from reports.records.verdicts import HidingPlace
 
 Size = tuple[float, float, float]
 

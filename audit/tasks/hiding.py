@@ -6,7 +6,8 @@ from typing import Literal
 from audit.tasks.places import Place, usable_places
 from audit.tasks.sights import Sights
 from navmesh import NavMesh
-from reports.manifest import HidingPlace, LookAlikes, Manifest
+from reports.records.manifest import Manifest
+from reports.records.verdicts import HidingPlace, LookAlikes
 
 # Closed places look the same if their sizes are within this share of each other.
 _SAME_SIZE = 0.1

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from audit.scene.vocabulary import ITHOR_ROOMS, TYPE_OF_WORD
 from audit.tasks.candidates import Candidate, Stock, is_among
 from audit.tasks.spec import PlaceSpec, TaskSpec, builtin_tasks
-from reports.manifest import Manifest, Object, Task, Verdict
+from reports.records.manifest import Manifest
+from reports.records.objects import Object
+from reports.records.verdicts import Task, Verdict
 
 # Past this many partial assignments the search gives up, and the verdict is `unknown`.
 _MOST_STEPS = 200_000

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from reports.manifest import Gap, Manifest, Object, Pose, Volume
+from reports.records.manifest import Manifest
+from reports.records.objects import Object, Volume
+from reports.records.poses import Gap, Pose
 
 
 class Place(NamedTuple):

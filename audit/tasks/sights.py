@@ -8,8 +8,9 @@ import numpy as np
 from audit.tasks.places import Place
 from navmesh import NavMesh
 from navmesh.packed import Floats
-from reports.geometry import prisms_of
-from reports.manifest import Gap, Manifest
+from reports.records.geometry import prisms_of
+from reports.records.manifest import Manifest
+from reports.records.poses import Gap
 from standing_poses.sight import can_see
 from standing_poses.spots import roomy_spots
 

@@ -7,7 +7,7 @@ from reports.exports.geojson import geojson_files
 from reports.exports.meshes import glb_files, obj_files, pynavmesh_files
 from reports.exports.occupancy import map_files
 from reports.exports.tables import csv_files
-from reports.manifest import Manifest
+from reports.records.manifest import Manifest
 
 _FORMATS: dict[str, Callable[[Manifest], dict[str, bytes | str]]] = {
     "obj": obj_files,

@@ -7,8 +7,8 @@ import msgspec
 import shapely
 from shapely.geometry import mapping
 
-from reports.geometry import blocking, islands_of
-from reports.manifest import Manifest
+from reports.records.geometry import blocking, islands_of
+from reports.records.manifest import Manifest
 
 
 def geojson_files(manifest: Manifest) -> dict[str, bytes | str]:

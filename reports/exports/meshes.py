@@ -8,8 +8,9 @@ import shapely
 
 from navmesh import AuditError
 from navmesh.packed import Floats, Ints
-from reports.geometry import COLLIDERS, prism_mesh
-from reports.manifest import Manifest, Solid
+from reports.records.geometry import COLLIDERS, prism_mesh
+from reports.records.layout import Solid
+from reports.records.manifest import Manifest
 
 _GREEN, _GREY = (80, 180, 120, 255), (190, 190, 190, 255)
 _Z_UP_TO_Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], float)

@@ -10,9 +10,10 @@ from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
 from navmesh import AuditError
-from reports.geometry import blocking, floor_of
-from reports.manifest import XY, Manifest
-from reports.text import file_name
+from reports.files.text import file_name
+from reports.records.coordinates import XY
+from reports.records.geometry import blocking, floor_of
+from reports.records.manifest import Manifest
 
 _PX_PER_M = 200.0
 _MARGIN_M = 1.0

@@ -3,8 +3,8 @@
 import json
 import math
 
-from reports.manifest import Manifest
-from reports.text import csv_lines
+from reports.files.text import csv_lines
+from reports.records.manifest import Manifest
 
 _POSE_COLUMNS = (
     *("pose", "target", "purpose", "x", "y", "yaw", "point_x", "point_y", "point_z"),

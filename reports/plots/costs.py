@@ -8,10 +8,10 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from reports.manifest import Manifest
 from reports.plots.plan import house_title
 from reports.plots.shapes import PlanShapes
 from reports.plots.style import PALE, new_figure, short, styled
+from reports.records.manifest import Manifest
 
 # The least share of the axis between two rooms' names.
 _NAME_GAP = 0.026

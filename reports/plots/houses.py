@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from reports.digest import Digest
+from reports.files.text import count
 from reports.plots.bars import Bar, stacked_bars
 from reports.plots.chart import Chart
 from reports.plots.style import BLUE, GREY, INK, ORANGE, PALE, RED, SKY, new_figure, short, styled
-from reports.text import count
+from reports.records.digest import Digest
 
 # Each verdict has a sign as well as a colour.
 _VERDICTS = {

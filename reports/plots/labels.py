@@ -8,9 +8,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from navmesh.packed import Floats
-from reports.manifest import XY
 from reports.plots.shapes import Piece, PlanShapes
 from reports.plots.style import short
+from reports.records.coordinates import XY
 
 ROOM_SCALE = 1.55
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)

@@ -8,8 +8,7 @@ from typing import get_args
 import numpy as np
 from matplotlib.figure import Figure
 
-from reports.digest import Digest
-from reports.inventory import Carrier, Inventory
+from reports.files.text import count
 from reports.plots.bars import Bar, stacked_bars
 from reports.plots.chart import Chart
 from reports.plots.style import (
@@ -24,7 +23,8 @@ from reports.plots.style import (
     short,
     styled,
 )
-from reports.text import count
+from reports.records.digest import Digest
+from reports.records.inventory import Carrier, Inventory
 
 
 def library_charts(inventory: Inventory, digests: Sequence[Digest]) -> Iterator[Chart]:

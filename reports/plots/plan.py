@@ -13,11 +13,11 @@ from matplotlib.patches import Patch
 from matplotlib.path import Path as Outline
 from shapely.geometry.base import BaseGeometry
 
-from reports.manifest import Manifest
+from reports.files.text import count
 from reports.plots.labels import ROOM_SCALE, place_labels
 from reports.plots.shapes import PlanShapes, rings_of
 from reports.plots.style import BLUE, GREEN, GREY, INK, PURPLE, RED, new_figure, short, styled
-from reports.text import count
+from reports.records.manifest import Manifest
 
 LABEL_PT = 7.0
 LOOKS: dict[str, dict[str, Any]] = {

@@ -17,12 +17,12 @@ from PIL import Image
 
 from navmesh import Robot
 from navmesh.packed import Floats
-from reports.calibration import Drive
-from reports.files import write_whole
-from reports.manifest import Manifest
+from reports.files.disk import write_whole
 from reports.plots.plan import Plan, house_title, marker
 from reports.plots.shapes import PlanShapes
 from reports.plots.style import BLUE, GREEN, INK, RED, check_suffix, save, styled
+from reports.records.calibration import Drive
+from reports.records.manifest import Manifest
 
 _FOOTPRINT_EVERY_M = 0.6
 _FRAMES_PER_S, _MOST_FRAMES = 10, 120

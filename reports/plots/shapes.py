@@ -10,8 +10,11 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from navmesh.packed import Floats
-from reports.geometry import blocking, floor_of, islands_of, outlines_of
-from reports.manifest import XY, Manifest, Object, Solid
+from reports.records.coordinates import XY
+from reports.records.geometry import blocking, floor_of, islands_of, outlines_of
+from reports.records.layout import Solid
+from reports.records.manifest import Manifest
+from reports.records.objects import Object
 
 # Seams this narrow between one object's colliders are closed, so that it reads as one shape.
 _SEAM_M = 0.012

@@ -12,8 +12,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from navmesh import AuditError
-from reports.files import write_whole
-from reports.text import printable
+from reports.files.disk import write_whole
+from reports.files.text import printable
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"

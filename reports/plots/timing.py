@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from reports.calibration import Calibration
 from reports.plots.chart import Chart
 from reports.plots.plan import marker
 from reports.plots.style import BLUE, GREY, INK, ORANGE, SERIES, new_figure, short, styled
+from reports.records.calibration import Calibration
 
 _WINDOW = "#d9efe6"
 

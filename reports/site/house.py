@@ -7,14 +7,16 @@ from typing import Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from reports.digest import Digest
-from reports.manifest import Finding, Manifest, Object
+from reports.files.text import because, printable
 from reports.plots.labels import ROOM_SCALE, place_labels
 from reports.plots.plan import describe, house_title
 from reports.plots.shapes import PlanShapes, centre_of, rings_of
+from reports.records.digest import Digest
+from reports.records.manifest import Manifest
+from reports.records.objects import Object
+from reports.records.verdicts import Finding
 from reports.site.paths import path_table
 from reports.site.rendering import render
-from reports.text import because, printable
 
 _SEVERITIES = ("error", "warning", "info")
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from reports.calibration import Calibration
-from reports.digest import Digest
-from reports.inventory import Inventory
-from reports.phase0 import Phase0
 from reports.plots.chart import Chart
+from reports.records.calibration import Calibration
+from reports.records.digest import Digest
+from reports.records.inventory import Inventory
+from reports.records.phase0 import Phase0
 from reports.site.rendering import render
 
 _MOST_PREVIEWS = 4

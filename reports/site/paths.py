@@ -2,8 +2,9 @@
 
 from typing import TypedDict
 
-from reports.geometry import navmesh_of
-from reports.manifest import XY, Manifest
+from reports.records.coordinates import XY
+from reports.records.geometry import navmesh_of
+from reports.records.manifest import Manifest
 
 
 class PathTable(TypedDict):

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import jinja2
 
-from reports.files import read_bytes, write_whole
-from reports.text import count, printable
+from reports.files.disk import read_bytes, write_whole
+from reports.files.text import count, printable
 
 _HERE = Path(__file__).parent
 

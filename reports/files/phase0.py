@@ -1,34 +1,9 @@
-"""The answers to the benchmark's Phase 0 questions, as a record and as Markdown."""
+"""The Phase 0 answers as Markdown."""
 
 import re
-from typing import Literal
 
-from msgspec import Struct
-
-from reports.text import first_few, printable
-
-Standing = Literal["measured here", "documented upstream", "not answerable by this tool"]
-
-
-class Answer(Struct):
-    question: str
-    answer: str
-    standing: Standing
-    evidence: list[str]
-
-
-class Contradiction(Struct):
-    """What the benchmark assumes, and what this run found instead."""
-
-    assumed: str
-    found: str
-
-
-class Phase0(Struct):
-    schema_version: int
-    houses: list[str]
-    answers: list[Answer]
-    contradictions: list[Contradiction]
+from reports.files.text import first_few, printable
+from reports.records.phase0 import Phase0
 
 
 def to_markdown(phase0: Phase0) -> str:

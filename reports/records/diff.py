@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from reports.manifest import Manifest
+from reports.records.manifest import Manifest
 
 # Settling moves things by a few millimetres, which is no change.
 _NOISE = 0.005

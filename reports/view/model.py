@@ -7,8 +7,9 @@ import numpy as np
 import shapely
 
 from navmesh.packed import Floats, Ints
-from reports.geometry import COLLIDERS, floor_of, islands_of, prism_mesh
-from reports.manifest import Manifest, Pose
+from reports.records.geometry import COLLIDERS, floor_of, islands_of, prism_mesh
+from reports.records.manifest import Manifest
+from reports.records.poses import Pose
 
 _COLOURS = {
     "floor": "f3efe6",

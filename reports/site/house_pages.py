@@ -15,16 +15,16 @@ import msgspec
 
 from navmesh import AuditError
 from reports.cores import usable_cores
-from reports.digest import Digest, digest_of
-from reports.files import write_whole
+from reports.files.disk import write_whole
+from reports.files.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
 from reports.plots.costs import cost_matrix
 from reports.plots.plan import floor_plan
 from reports.plots.shapes import PlanShapes
 from reports.plots.style import save
+from reports.records.digest import Digest, digest_of
 from reports.site.house import house_page
 from reports.site.index import Row
-from reports.stamps import STAMP, read_stamp, stamp_of
-from reports.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
+from reports.site.stamps import STAMP, read_stamp, stamp_of
 
 _FILES = ("index.html", "plan.png", "plan.svg", "costs.png", "costs.svg")
 # A worker takes about as long to start as this many houses take to draw.

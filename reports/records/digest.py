@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 from msgspec import Struct
 
-from reports.manifest import Finding, Manifest, Severity, Verdict
-from reports.summary import Summary, summarise
+from reports.records.manifest import Manifest
+from reports.records.summary import Summary, summarise
+from reports.records.verdicts import Finding, Severity, Verdict
 
 
 class Digest(Struct):

@@ -33,6 +33,6 @@ def read_stamp(folder: Path, kind: type[T]) -> T | None:
 
 @cache
 def _code_stamp() -> bytes:
-    root = Path(__file__).parent
+    root = Path(__file__).parents[1]
     sources = sorted([*root.rglob("*.py"), *root.rglob("*.html")])
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

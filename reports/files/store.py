@@ -7,8 +7,9 @@ from typing import TypeVar
 import msgspec
 
 from navmesh import AuditError
-from reports.files import read_bytes, read_json
-from reports.manifest import SCHEMA_VERSION, DeepFindings, Finding, Manifest
+from reports.files.disk import read_bytes, read_json
+from reports.records.manifest import SCHEMA_VERSION, Manifest
+from reports.records.verdicts import DeepFindings, Finding
 
 T = TypeVar("T")
 

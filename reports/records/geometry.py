@@ -9,7 +9,8 @@ import shapely
 from navmesh import NavMesh
 from navmesh.obstacles import gather_obstacles
 from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
-from reports.manifest import Manifest, Solid
+from reports.records.layout import Solid
+from reports.records.manifest import Manifest
 
 COLLIDERS = ("wall", "furniture", "glass", "pickup")
 

@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image
 
 from navmesh import AuditError
-from reports.files import write_whole
-from reports.model3d import Model
+from reports.files.disk import write_whole
+from reports.view.model import Model
 
 _WINDOW = (1280, 960)
 

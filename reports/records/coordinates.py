@@ -1,0 +1,4 @@
+"""Points, in metres in MuJoCo's world frame."""
+
+XY = tuple[float, float]
+XYZ = tuple[float, float, float]

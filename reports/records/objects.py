@@ -1,0 +1,99 @@
+"""A manifest's objects, with their joints, volumes and states."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from reports.records.coordinates import XYZ
+
+
+class Joint(Struct):
+    """`value` is where the file has it. `free_travel` is null if the part has no collider.
+
+    `in_front` must open first. `usable`: it is free to move at least as far as `open_threshold`.
+    """
+
+    id: str
+    name: str
+    kind: Literal["hinge", "slide"]
+    role: Literal["door", "drawer", "lid", "handle", "lever", "unknown"]
+    closed: float
+    open: float
+    value: float
+    free_travel: float | None
+    usable: bool
+    blockers: list[str]
+    in_front: list[str]
+    handle: XYZ | None
+
+
+class Volume(Struct):
+    """A box that things go in or on, as the file has it. Its surface is `height_m` up.
+
+    `site` is null if it was found from colliders. `requires` are the joints to open, in order.
+    `opaque`: with those shut, it cannot be seen into.
+    `covered` is the share of it that poses reach; with none, `reason` and `blockers` say why.
+    """
+
+    id: str
+    site: str | None
+    center: XYZ
+    size: XYZ
+    yaw: float
+    height_m: float
+    relation: Literal["on", "in"]
+    requires: list[str]
+    opaque: bool
+    covered: float
+    reason: str | None
+    blockers: list[str]
+
+
+class State(Struct):
+    """A state that THOR documents for the type, or that the files carry, and what carries it."""
+
+    state: str
+    documented: bool
+    carrier: Literal[
+        "joint", "custom data", "user data", "metadata", "house JSON", "separate asset", "nothing"
+    ]
+    evidence: str
+
+
+class Object(Struct):
+    """`body` is the MJCF root body, at `position` and `quaternion` (w first).
+
+    `box` is the world bounds and `size` the extents along the body's own axes. `movable`: it has a
+    free joint. `articulated`: it has a hinge or a slide. `rests_on` is an id, "floor", or null.
+    `hidden`: it is behind something closed, which `hidden_by` names if that can open.
+    """
+
+    id: str
+    body: str
+    kind: Literal["furniture", "pickup", "structure"]
+    type: str
+    type_source: Literal["metadata", "library", "name", "unknown"]
+    asset_id: str | None
+    source: Literal["thor", "objaverse", "custom", "unknown"]
+    room: str | None
+    position: XYZ
+    quaternion: tuple[float, float, float, float]
+    box: tuple[XYZ, XYZ] | None
+    size: XYZ | None
+    movable: bool
+    articulated: bool
+    receptacle: bool
+    joints: list[Joint]
+    volumes: list[Volume]
+    rests_on: str | None
+    relation: Literal["on", "in"] | None
+    in_volume: str | None
+    under: str | None
+    hidden: bool
+    hidden_by: list[str]
+    states: list[State]
+
+    @property
+    def addresses(self) -> list[str]:
+        """Its own, then its joints' and its volumes'."""
+        return [self.id, *(joint.id for joint in self.joints), *(v.id for v in self.volumes)]

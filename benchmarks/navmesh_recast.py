@@ -17,7 +17,6 @@ from audit.scene.locate import HouseFiles
 from audit.scene.reader import read_scene
 from navmesh import AuditError, Robot
 from navmesh.packed import Floats, Ints, Packed
-from standing_poses.world import travel_stops
 
 CELL_M = 0.025
 ROBOT = Robot()
@@ -59,7 +58,7 @@ def best_seconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def geometry_of(house: HouseFiles) -> Geometry:
-    scene = read_scene(house, travel_stops(ROBOT.open_threshold))
+    scene = read_scene(house)
     lowered = np.eye(4)
     lowered[2, 3] = -scene.floor.z
     return Geometry(scene.floor.region, scene.world.solids.moved(lowered))

@@ -31,6 +31,7 @@ from navmesh.tolerances import (
 # Each outline grows by a slightly different amount, so that no two edges coincide.
 _JITTER_M = 2e-5
 _OVERSHOOT_M = 1e-9
+_CROWD = 200
 
 
 def free_islands(
@@ -189,6 +190,10 @@ def _exposed_chains(grown: Packed, grid: Grid) -> tuple[Floats, Ints, Flags]:
     for shape in range(len(boxes)):
         box = boxes[shape]
         neighbours = overlapping(grid, boxes, box[0], box[1], box[2], box[3], near)
+        # In a crowd, they come in order of place, and those from one side hide little between them.
+        for k in range(_CROWD if neighbours > _CROWD else 0):
+            far = k + (k * 104729) % (neighbours - k)
+            near[k], near[far] = near[far], near[k]
         x, y = points[starts[shape + 1] - 1, 0], points[starts[shape + 1] - 1, 1]
         joined = False
         for row in range(starts[shape], starts[shape + 1]):

@@ -39,6 +39,11 @@ class Packed(NamedTuple):
         rows = np.ascontiguousarray(indices, dtype=np.int64)
         return Packed(*_gather(self.points, self.starts, rows), self.boxes[rows])
 
+    def first(self, count: int) -> "Packed":
+        return Packed(
+            self.points[: self.starts[count]], self.starts[: count + 1], self.boxes[:count]
+        )
+
     def moved(self, transform: Floats) -> "Packed":
         """Solids under a 4x4 transform."""
         return from_starts(self.points @ transform[:3, :3].T + transform[:3, 3], self.starts)

@@ -36,8 +36,10 @@ def closed_pose(world: World, part: int) -> Closed:
     axis = int(np.abs(local_move).argmax())
     sign = 1.0 if local_move[axis] >= 0 else -1.0
     outward, size = place[:3, axis] * sign, high - low
-    if not moving.turn_rad and _is_sliding_panel(size, axis, place):
-        return Closed(centre, outward, apply(place, _both_faces(low, high)), size, True)
+    if not moving.turn_rad and _is_sliding_panel(boxes, axis, place):
+        return Closed(
+            centre, outward, apply(place, _both_faces(low, high, axis, place)), size, True
+        )
     grip = _grip(boxes, np.searchsorted(moving.solids, moving.grip), axis, sign)
     if len(grip):
         low, high = boxes[grip, :3].min(axis=0), boxes[grip, 3:].max(axis=0)
@@ -53,14 +55,19 @@ def closed_pose(world: World, part: int) -> Closed:
     return Closed(centre, outward, apply(place, points), size, False)
 
 
-def _is_sliding_panel(size: Floats, axis: int, place: Floats) -> bool:
-    """Whether it is upright and slides along itself, as a sliding door does."""
+def _is_sliding_panel(boxes: Floats, axis: int, place: Floats) -> bool:
+    """Whether, its handle apart, it is upright and slides along itself, as a sliding door does."""
+    faces = np.sort(boxes[:, 3:] - boxes[:, :3], axis=1)[:, 1:].prod(axis=1)
+    panels = boxes[faces >= 0.15 * faces.max()]
+    size = panels[:, 3:].max(axis=0) - panels[:, :3].min(axis=0)
     thin, up = size.argmin(), np.abs(place[2, :3]).argmax()
     return bool(thin not in (axis, up) and min(size[axis], size[up]) > 4 * size[thin])
 
 
-def _both_faces(low: Floats, high: Floats) -> Floats:
-    points, thin = np.tile((low + high) / 2, (2, 1)), (high - low).argmin()
+def _both_faces(low: Floats, high: Floats, axis: int, place: Floats) -> Floats:
+    lengths = high - low
+    lengths[[axis, int(np.abs(place[2, :3]).argmax())]] = np.inf
+    points, thin = np.tile((low + high) / 2, (2, 1)), lengths.argmin()
     points[:, thin] = low[thin] - _HAND_M, high[thin] + _HAND_M
     return points
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from navmesh.compiled import leaf
-from navmesh.packed import Floats, Packed
+from navmesh.compiled import kernel, leaf
+from navmesh.packed import Flags, Floats, Packed
 from navmesh.tolerances import GRAZE_M
 
 Vector = tuple[float, float, float]
@@ -117,6 +117,21 @@ def is_sunk(hull: Floats, count: int, others: Packed, other: int, depth: float) 
         if not hulls_touch(hull, count, shift, others, other, GRAZE_M):
             return False
     return True
+
+
+@kernel
+def sunk_pairs(own: Packed, others: Packed, depth: float) -> Flags:
+    """Whether each of `own` is more than `depth` inside each of `others`."""
+    sunk = np.zeros((len(own.boxes), len(others.boxes)), np.bool_)
+    for solid in range(len(own.boxes)):
+        points = own.points[own.starts[solid] : own.starts[solid + 1]]
+        for other in range(len(others.boxes)):
+            apart = False
+            for axis in range(3):
+                apart |= own.boxes[solid, axis] > others.boxes[other, axis + 3] - depth
+                apart |= own.boxes[solid, axis + 3] < others.boxes[other, axis] + depth
+            sunk[solid, other] = not apart and is_sunk(points, len(points), others, other, depth)
+    return sunk
 
 
 @leaf

@@ -16,11 +16,8 @@ Chain = tuple[int, ...]
 class Openings:
     """A part is `stuck` if no pose opens it, and `cut_off` if none on the main island does."""
 
-    def __init__(self, world: World, travels: list[Travel | None], threshold: float) -> None:
+    def __init__(self, world: World, travels: list[Travel | None]) -> None:
         self._world, self._travels = world, travels
-        # The first stop that still counts as open once it is rounded.
-        past = int(np.searchsorted(world.stops, threshold + 5e-4))
-        self._least_stop = min(past, len(world.stops) - 1)
         self._limits: dict[int, tuple[int, tuple[int, ...]]] = {}
         self.stuck: dict[int, Refusal] = {}
         self.cut_off: dict[int, Refusal] = {}
@@ -36,7 +33,7 @@ class Openings:
             return
         widest = {part: self._limit(part)[0] for part in chain}
         last = chain[-1]
-        spare = widest[last] - self._least_stop
+        spare = widest[last] - self._least_stop(last)
         steps = 2 if spare < 10 else 4
         for stop in dict.fromkeys(widest[last] - spare * k // steps for k in range(steps + 1)):
             yield {**widest, last: stop}
@@ -45,12 +42,21 @@ class Openings:
         """Why the robot cannot open them all, if it cannot."""
         for part in chain:
             stop, blockers = self._limit(part)
-            if stop < self._least_stop:
-                return Reason.JOINT_BLOCKED, blockers
+            if stop < self._least_stop(part):
+                travel = self._travels[part]
+                if travel is None or travel.free.share < self._world.parts[part].opened_share:
+                    return Reason.JOINT_BLOCKED, travel.free.blockers if travel else ()
+                return Reason.NO_SWING, blockers
         return next((self.stuck[part] for part in chain if part in self.stuck), None)
 
     def refusal_on_main(self, parts: Sequence[int]) -> Refusal | None:
         return next((self.cut_off[part] for part in parts if part in self.cut_off), None)
+
+    def _least_stop(self, part: int) -> int:
+        """The first that still counts as open once it is rounded."""
+        stops = self._world.stops
+        past = int(np.searchsorted(stops, self._world.parts[part].opened_share + 5e-4))
+        return min(past, len(stops) - 1)
 
     def _limit(self, part: int) -> tuple[int, tuple[int, ...]]:
         """A part's widest stop, and the objects that keep it from going further."""
@@ -62,8 +68,8 @@ class Openings:
         return self._limits[part]
 
     def _free_share(self, part: int, travel: Travel) -> tuple[float, tuple[int, ...]]:
-        """`travel` assumes that the doors in front open fully. One that does not may stop it."""
-        world, share, blockers = self._world, travel.free_share, travel.blockers
+        """`travel` has the doors in front as wide as they go. The robot may leave one narrower."""
+        world, (share, blockers) = self._world, travel.by_hand
         for front in travel.fronts:
             stop, in_its_way = self._limit(front)
             if stop < len(world.stops) - 1:

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.compiled import kernel
-from navmesh.packed import Flags, Floats, Ints, Packed
-from standing_poses.hulls import is_sunk
+from navmesh.packed import Floats, Ints
+from standing_poses.hulls import sunk_pairs
 from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.volumes import Volume
 from standing_poses.world import World
@@ -93,7 +92,7 @@ def _support(world: World, owner: int, low: Floats, high: Floats, bulk: Floats) 
     # Nothing under its middle: it may bridge a gap or overhang an edge.
     lowering, tops = np.eye(4), others.boxes[:, 5]
     lowering[2, 3] = -_TOUCH_M
-    touched = _overlapping(world.solids.take(own).moved(lowering), others, 0.0)
+    touched = sunk_pairs(world.solids.take(own).moved(lowering), others, 0.0).any(axis=0)
     touched &= tops < centre[2] + _TOUCH_M
     if touched.any():
         return int(near[np.where(touched, tops, -np.inf).argmax()])
@@ -107,21 +106,5 @@ def sunk_in(world: World, own: Ints, box: Floats, depth: float) -> list[int]:
     near = near[world.owners[near] != world.owners[own[0]]]
     if not len(near):
         return []
-    sunk = _overlapping(world.solids.take(own), world.solids.take(near), depth)
+    sunk = sunk_pairs(world.solids.take(own), world.solids.take(near), depth).any(axis=0)
     return sorted(set(world.owners[near[sunk]].tolist()))
-
-
-@kernel
-def _overlapping(own: Packed, others: Packed, depth: float) -> Flags:
-    """Which of `others` any of `own` is more than `depth` inside of."""
-    found = np.zeros(len(others.boxes), np.bool_)
-    for solid in range(len(own.boxes)):
-        points = own.points[own.starts[solid] : own.starts[solid + 1]]
-        for other in range(len(found)):
-            skip = found[other]
-            for axis in range(3):
-                skip |= own.boxes[solid, axis] > others.boxes[other, axis + 3] - depth
-                skip |= own.boxes[solid, axis + 3] < others.boxes[other, axis] + depth
-            if not skip:
-                found[other] = is_sunk(points, len(points), others, other, depth)
-    return found

@@ -48,6 +48,9 @@ def _volumes_by_target(world: World, targets: Targets) -> dict[Target, list[int]
     for index, (volume, access) in enumerate(zip(targets.volumes, targets.access, strict=True)):
         if not world.small[volume.owner]:
             by_target[Target("object", volume.owner)].append(index)
+        # Each of two doors that are objects of their own is a way into the one volume.
+        for owner in {world.parts[part].owner for part in access.nearest} - {volume.owner}:
+            by_target[Target("object", owner)].append(index)
         for part in access.guards:
             by_target[Target("part", part)].append(index)
     return by_target

@@ -3,7 +3,8 @@
 import numpy as np
 
 from navmesh.compiled import kernel
-from navmesh.packed import Flags, Floats, Ints, Packed
+from navmesh.covering import areas
+from navmesh.packed import Flags, Floats, Ints, Packed, join
 from navmesh.planar import box_distance, outline_distance
 from navmesh.slicing import slice_each, slice_solids
 from standing_poses.volumes import Volume
@@ -32,13 +33,17 @@ class _Raster:
         span = np.maximum(self.solids.boxes[:, 3:5].max(axis=0) - self._low, 1e-6)
         self._counts = np.clip(np.ceil(span / _CELL_M), 1, _MOST_CELLS_ACROSS).astype(np.int64)
         self._cell = span / self._counts
+        self._in_the_way = self.solids
+
+    def allow_for(self, others: Packed) -> None:
+        self._in_the_way = join(self.solids, others.moved(self._turn.T))
 
     def covered_by(self, outlines: Packed) -> Flags:
         """Bridges the seams between convex pieces."""
         return _paint(outlines, self._low, self._cell, self._counts, 0.004)
 
     def touched_between(self, low: float, high: float) -> Flags:
-        outlines = slice_solids(self.solids, low, high)[0]
+        outlines = slice_solids(self._in_the_way, low, high)[0]
         return _paint(outlines, self._low, self._cell, self._counts, self._cell.max() / 2)
 
     def largest(self, free: Flags) -> tuple[slice, slice] | None:
@@ -56,7 +61,13 @@ class _Raster:
 
 def find_surfaces(world: World, which: Ints, yaw: float) -> list[Volume]:
     """Boxes of free space that rest on one object's solids, highest first."""
-    raster = _Raster(world, which, yaw)
+    raster, extent = _Raster(world, which, yaw), world.solids.boxes[which]
+    headroom = np.array([0, 0, _HEADROOMS_M[0]])
+    near = world.near(extent[:, :3].min(axis=0), extent[:, 3:].max(axis=0) + headroom)
+    owners = world.owners[near]
+    # A cabinet under a worktop has no top. What can be moved takes up a surface but leaves it one.
+    built_in = ~(world.loose | world.small)[owners] & (owners != world.owners[which[0]])
+    raster.allow_for(world.solids.take(near[built_in]))
     boxes, carriers = raster.solids.boxes, world.carriers[which]
     tops, left, volumes = boxes[:, 5], np.ones(len(which), bool), []
     while left.any():
@@ -76,6 +87,12 @@ def find_surfaces(world: World, which: Ints, yaw: float) -> list[Volume]:
             room = max(room for room, cover in taken.items() if not cover[cells].any())
             volumes.append(raster.volume(cells, carrier, top, room))
     return volumes
+
+
+def plan_widths(outlines: Packed) -> Floats:
+    """How thick each outline is, at any angle: exact for a thin one, and 0.7 for a unit square."""
+    diagonals = np.hypot(*(outlines.boxes[:, 2:] - outlines.boxes[:, :2]).T)
+    return np.asarray(areas(outlines) / np.maximum(diagonals, 1e-9))
 
 
 def find_gap(world: World, which: Ints, yaw: float) -> Volume | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
-from navmesh.packed import Floats, Ints, Packed, from_starts
+from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
 from standing_poses.hulls import along, is_sunk, minus, row, transformed
 from standing_poses.world import Opened, World
 
@@ -11,20 +11,39 @@ from standing_poses.world import Opened, World
 _BRUSH_M = 0.003
 # A part that starts deeper than this inside a solid was built into it, like a drawer in a block.
 _BUILT_IN_M = 0.05
+# The hull of a leg of a turn covers more than the part passes through, most of all at its axis.
+_SLICES_OF_A_TURN = 8
 
 
-def sweep(world: World, part: int, last_stop: int, opened: Opened) -> Packed:
-    """Convex solids that cover a part's travel from closed, leg by leg."""
+def sweep(
+    world: World, part: int, last_stop: int, opened: Opened, solids: Packed | None = None
+) -> Packed:
+    """Convex solids that cover a part's travel from closed, leg by leg. `solids` stand in."""
     moving = world.parts[part]
     stops = np.arange(last_stop + 1) if moving.turn_rad else np.array([0, last_stop])
     transforms = world.transform(moving.parent, opened) @ moving.transforms[stops]
-    return from_starts(*_legs(world.solids.take(moving.solids), transforms))
+    return from_starts(*_legs(solids or world.solids.take(moving.solids), transforms))
 
 
-def first_contacts(world: World, part: int, swept: Packed, others: Packed) -> Floats:
-    """For each of `others`, the share of the travel at which the whole sweep hits it, or inf."""
-    stops = world.stops if world.parts[part].turn_rad else world.stops[[0, -1]]
-    return _first_contacts(swept, stops, others)
+def first_contacts(
+    world: World,
+    part: int,
+    swept: Packed,
+    others: Packed,
+    pairs: Flags | None = None,
+    graze_m: float = _BRUSH_M,
+) -> Floats:
+    """For each of `others`, the share of the travel at which the whole sweep hits it, or inf.
+
+    `pairs` says which of the part's solids can hit which of `others`. By default, all can.
+    An overlap under `graze_m` is no hit.
+    """
+    moving = world.parts[part]
+    stops = world.stops if moving.turn_rad else world.stops[[0, -1]]
+    if pairs is None:
+        pairs = np.ones((swept.size // (len(stops) - 1), others.size), bool)
+    slices = _SLICES_OF_A_TURN if moving.turn_rad else 1
+    return _first_contacts(swept, stops, others, np.ascontiguousarray(pairs), graze_m, slices)
 
 
 @kernel
@@ -50,50 +69,67 @@ def _legs(solids: Packed, transforms: Floats) -> tuple[Floats, Ints]:
 
 
 @leaf
-def _cut_leg(swept: Packed, piece: int, share: float, hull: Floats) -> int:
-    """Writes the first `share` of one solid's leg into `hull`, and returns its vertex count."""
+def _cut_leg(swept: Packed, piece: int, begin: float, end: float, hull: Floats) -> int:
+    """Writes one solid's leg between two shares of it into `hull`, and returns its vertex count."""
     first, half = swept.starts[piece], (swept.starts[piece + 1] - swept.starts[piece]) // 2
     for k in range(half):
         start = row(swept.points, first + k)
-        end = along(start, share, minus(row(swept.points, first + half + k), start))
-        hull[k, 0], hull[k, 1], hull[k, 2] = start
-        hull[half + k, 0], hull[half + k, 1], hull[half + k, 2] = end
+        move = minus(row(swept.points, first + half + k), start)
+        hull[k, 0], hull[k, 1], hull[k, 2] = along(start, begin, move)
+        hull[half + k, 0], hull[half + k, 1], hull[half + k, 2] = along(start, end, move)
     return 2 * half
 
 
+@leaf
+def _hit_in_leg(
+    swept: Packed, piece: int, others: Packed, other: int, depth: float, slices: int, hull: Floats
+) -> float:
+    """The share of a leg at which a solid first touches what it then sinks `depth` into, or inf."""
+    for k in range(slices):
+        begin, blocked = k / slices, (k + 1) / slices
+        if not is_sunk(hull, _cut_leg(swept, piece, begin, blocked, hull), others, other, depth):
+            continue
+        # It stops at the first touch, unless it was touching all along.
+        if not is_sunk(hull, _cut_leg(swept, piece, 0.0, 0.0, hull), others, other, 0.0):
+            begin, depth = 0.0, 0.0
+        clear = begin
+        for _ in range(10):
+            share = (clear + blocked) / 2
+            since = max(share - 1 / slices, begin)
+            if is_sunk(hull, _cut_leg(swept, piece, since, share, hull), others, other, depth):
+                blocked = share
+            else:
+                clear = share
+        return clear
+    return np.inf
+
+
 @kernel
-def _first_contacts(swept: Packed, stops: Floats, others: Packed) -> Floats:
+def _first_contacts(
+    swept: Packed, stops: Floats, others: Packed, pairs: Flags, graze: float, slices: int
+) -> Floats:
     count = len(swept.boxes) // (len(stops) - 1)
     hull, found = np.empty((swept.starts[count], 3)), np.full(len(others.boxes), np.inf)
     for other in range(len(found)):
         for piece in range(len(swept.boxes)):
             apart = False
             for axis in range(3):
-                apart |= swept.boxes[piece, axis] > others.boxes[other, axis + 3] - _BRUSH_M
-                apart |= swept.boxes[piece, axis + 3] < others.boxes[other, axis] + _BRUSH_M
-            if apart:
+                apart |= swept.boxes[piece, axis] > others.boxes[other, axis + 3] - graze
+                apart |= swept.boxes[piece, axis + 3] < others.boxes[other, axis] + graze
+            if apart or not pairs[piece % count, other]:
                 continue
             leg = piece // count
             if stops[leg] >= found[other]:
                 break
-            if not is_sunk(hull, _cut_leg(swept, piece, 1.0, hull), others, other, _BRUSH_M):
+            if not is_sunk(hull, _cut_leg(swept, piece, 0.0, 1.0, hull), others, other, graze):
                 continue
             # What overlaps when closed only blocks if the overlap grows.
-            depth, size = _BRUSH_M, _cut_leg(swept, piece % count, 0.0, hull)
+            depth, size = graze, _cut_leg(swept, piece % count, 0.0, 0.0, hull)
+            if is_sunk(hull, size, others, other, 0.0):
+                depth = max(graze, _BRUSH_M)
             while depth < _BUILT_IN_M and is_sunk(hull, size, others, other, depth):
                 depth *= 1.5
-            size = _cut_leg(swept, piece, 1.0, hull)
-            if depth >= _BUILT_IN_M or not is_sunk(hull, size, others, other, depth):
-                continue
-            # It stops at the first touch, unless it was touching all along.
-            if not is_sunk(hull, _cut_leg(swept, piece, 0.0, hull), others, other, 0.0):
-                depth = 0.0
-            clear, blocked = 0.0, 1.0
-            for _ in range(10):
-                share = (clear + blocked) / 2
-                if is_sunk(hull, _cut_leg(swept, piece, share, hull), others, other, depth):
-                    blocked = share
-                else:
-                    clear = share
-            found[other] = min(found[other], stops[leg] + clear * (stops[leg + 1] - stops[leg]))
+            if depth < _BUILT_IN_M:
+                share = _hit_in_leg(swept, piece, others, other, depth, slices, hull)
+                found[other] = min(found[other], stops[leg] + share * (stops[leg + 1] - stops[leg]))
     return found

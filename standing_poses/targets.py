@@ -72,7 +72,7 @@ def _volumes_behind(targets: Targets, openings: Openings) -> dict[int, list[int]
 class _Planner:
     def __init__(self, finder: Finder, targets: Targets) -> None:
         self.finder, self.world, self.targets = finder, finder.world, targets
-        self.openings = Openings(self.world, targets.travels, finder.robot.open_threshold)
+        self.openings = Openings(self.world, targets.travels)
         self.poses = Poses()
         self._in_use: dict[int | None, dict[tuple[float, ...], None]] = defaultdict(dict)
         self._unguarded: dict[int, list[int]] = defaultdict(list)

@@ -1,31 +1,53 @@
 """How far each part can open, and what must open before it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.packed import Packed
+from navmesh.packed import Floats, Ints, Packed
+from standing_poses.collisions import collision_shares
 from standing_poses.handles import Closed, closed_pose
+from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.sweeps import first_contacts, sweep
-from standing_poses.world import STATIC, World
+from standing_poses.world import STATIC, Opened, Physics, World
+
+# What a part meets within this share of its range of the first thing is to blame as well.
+_TIE = 0.005
+
+
+class Limit(NamedTuple):
+    """A share of a part's range, and the objects that end it there."""
+
+    share: float
+    blockers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Travel:
-    """`free_share` of the range is clear of fixed things; `blockers` (objects) end it."""
+    """`free` is how far the simulator lets a part go, with loose things pushed aside.
 
-    free_share: float
-    blockers: tuple[int, ...]
+    `clear` is how far it goes before it overlaps another object, whether or not they collide.
+    `by_hand` is how far the robot may take it: it pushes no furniture, and stops short of an
+    overlap if the part is open by then. `fronts` must open first.
+    """
+
+    free: Limit
+    clear: Limit
+    by_hand: Limit
     fronts: tuple[int, ...]
     closed: Closed
     swept: Packed
 
 
-def find_travel(world: World) -> list[Travel | None]:
+def find_travel(world: World, physics: Physics) -> list[Travel | None]:
     """One for each part. A part with no collider has none: nothing is known of it."""
-    parts = range(len(world.parts))
-    closed = {part: closed_pose(world, part) for part in parts if len(world.parts[part].solids)}
-    return [_travel(world, part, closed) if part in closed else None for part in parts]
+    finder = _TravelFinder(world, physics)
+    travels = [finder.travel(part) for part in range(len(world.parts))]
+    return [
+        travel and _with_dragged(world, part, travel, travels)
+        for part, travel in enumerate(travels)
+    ]
 
 
 def with_fronts(travels: list[Travel | None], parts: list[int]) -> list[int]:
@@ -37,33 +59,111 @@ def with_fronts(travels: list[Travel | None], parts: list[int]) -> list[int]:
     return list(dict.fromkeys(ordered))
 
 
-def _travel(world: World, part: int, closed: dict[int, Closed]) -> Travel:
-    moving, swept = world.parts[part], sweep(world, part, len(world.stops) - 1, {})
-    centre, outward = closed[part][:2]
-    if moving.locked:
-        return Travel(0.0, (moving.owner,), (), closed[part], swept)
-    near = world.near(swept.boxes[:, :3].min(axis=0), swept.boxes[:, 3:].max(axis=0))
-    owners, carriers = world.owners[near], world.carriers[near]
-    # The body of its own object is left out: houses exclude those contacts.
-    counts = np.where(owners == moving.owner, carriers != STATIC, ~world.loose[owners])
-    for related in {*world.lineage(part), *world.carriers[moving.solids].tolist()}:
-        counts &= carriers != related
-    near = near[counts]
-    shares = first_contacts(world, part, swept, world.solids.take(near))
-    near, shares = near[shares < np.inf], shares[shares < np.inf]
+def _with_dragged(world: World, part: int, travel: Travel, travels: list[Travel | None]) -> Travel:
+    """A part that a constraint moves along stops this one too, and no pose allows for its swing."""
+    free, by_hand = travel.free, travel.by_hand
+    for other, shares in world.parts[part].drags.items():
+        if theirs := travels[other]:
+            past = np.flatnonzero(shares > theirs.free.share + _TIE)
+            if len(past):
+                free = min(
+                    free, Limit(float(world.stops[max(past[0] - 1, 0)]), theirs.free.blockers)
+                )
+            by_hand = Limit(0.0, (world.parts[other].owner,))
+    return replace(travel, free=free, by_hand=by_hand)
 
-    def is_in_front(other: int) -> bool:
-        their_centre, their_outward = closed[other][:2]
-        # Each test is antisymmetric, so two parts are never in front of each other.
-        ahead = (their_centre - centre) @ (outward + their_outward) > 0.002
-        return bool(ahead and outward @ their_outward > 0.7)
 
-    met = {world.lineage(c)[-1] for c in world.carriers[near].tolist() if c != STATIC}
-    fronts = tuple(sorted(filter(is_in_front, met)))
-    if len(near):
-        near = near[world.owners[near] != moving.owner]
-        others = world.posed(near, dict.fromkeys(fronts, -1))
-        shares = first_contacts(world, part, swept, others)
-    free = min(float(shares.min(initial=1.0)), 1.0)
-    blockers = tuple(sorted(set(world.owners[near[shares <= free + 0.005]].tolist())))
-    return Travel(free, blockers, fronts, closed[part], swept)
+class _TravelFinder:
+    def __init__(self, world: World, physics: Physics) -> None:
+        self._physics, self._world, self._seen = physics, physics.world, len(world.owners)
+        self._closed = {
+            k: closed_pose(world, k) for k, part in enumerate(world.parts) if len(part.solids)
+        }
+        self._travels: dict[int, Travel | None] = {}
+
+    def travel(self, part: int) -> Travel | None:
+        if part not in self._travels:
+            self._travels[part] = None  # Were parts in front of each other in a ring, it ends here.
+            self._travels[part] = self._find(part) if part in self._closed else None
+        return self._travels[part]
+
+    def _find(self, part: int) -> Travel:
+        world, moving = self._world, self._world.parts[part]
+        swept = sweep(world, part, len(world.stops) - 1, {})
+        near = world.near(swept.boxes[:, :3].min(axis=0), swept.boxes[:, 3:].max(axis=0))
+        owners, carriers = world.owners[near], world.carriers[near]
+        is_moved = np.zeros(len(world.owners), bool)
+        is_moved[moving.solids] = True
+        # Things to pick up come and go.
+        near = near[
+            ~is_moved[near] & ((owners == moving.owner) | ~(world.loose & world.small)[owners])
+        ]
+        owners, carriers = world.owners[near], world.carriers[near]
+        is_own = owners == moving.owner
+        is_loose = world.loose[owners] & ~is_own
+
+        # What it would overlap, were everything solid to it but its own carcass.
+        apart = (near < self._seen) & ~(is_own & (carriers == STATIC))
+        for carrier in world.lineage(part):
+            apart &= carriers != carrier
+        overlaps = np.full(len(near), np.inf)
+        overlaps[apart] = first_contacts(world, part, swept, world.solids.take(near[apart]))
+        fronts = self._fronts(part, carriers[np.isfinite(overlaps) & ~is_loose])
+        opened = {front: self._widest_stop(front) for front in fronts}
+        if fronts:
+            overlaps[apart] = first_contacts(world, part, swept, world.posed(near[apart], opened))
+
+        free = Limit(moving.held_share, (moving.owner,) if moving.held_share < 1 else ())
+        pairs = self._physics.can_touch(moving.solids, near)
+        hard = pairs.any(axis=0) & ~is_loose
+        if hard.any():
+            shares = collision_shares(
+                self._physics, part, swept, near[hard], pairs[:, hard], opened
+            )
+            free = min(free, _first(shares, owners[hard]))
+        others = ~is_own & ~is_loose
+        clear = _first(overlaps[others], owners[others])
+        by_hand = min(free, _first(overlaps[is_loose], owners[is_loose]), key=_share)
+        if clear.share > moving.opened_share + 0.001:
+            by_hand = min(by_hand, clear, key=_share)
+        elif clear.share < by_hand.share:
+            in_the_way = near[others & np.isfinite(overlaps)]
+            by_hand = min(by_hand, self._handle_limit(part, in_the_way, opened), key=_share)
+        return Travel(free, clear, by_hand, fronts, self._closed[part], swept)
+
+    def _fronts(self, part: int, met: Ints) -> tuple[int, ...]:
+        centre, outward = self._closed[part][:2]
+
+        def is_in_front(other: int) -> bool:
+            their_centre, their_outward = self._closed[other][:2]
+            # Each test is antisymmetric, so two parts are never in front of each other.
+            ahead = (their_centre - centre) @ (outward + their_outward) > 0.002
+            return bool(ahead and outward @ their_outward > 0.7)
+
+        outermost = {self._world.lineage(c)[-1] for c in set(met.tolist()) if c != STATIC}
+        return tuple(sorted(filter(is_in_front, outermost - {*self._world.lineage(part)})))
+
+    def _widest_stop(self, part: int) -> int:
+        share = travel.free.share if (travel := self.travel(part)) else 1.0
+        return int(np.searchsorted(self._world.stops, share + 1e-9, side="right")) - 1
+
+    def _handle_limit(self, part: int, solids: Ints, opened: Opened) -> Limit:
+        """A door may pass through a wall that it does not collide with. The hand cannot."""
+        world, transforms = self._world, self._world.parts[part].transforms
+        handle = np.append(self._closed[part].handle[0], 1.0)
+        track = (transforms @ np.linalg.solve(transforms[0], handle))[:, :3]
+        hits, shares = first_hits(world.posed(solids, opened), track[:-1], track[1:])
+        legs = np.flatnonzero(hits != NO_HIT)
+        ends = world.stops[legs] + shares[legs] * np.diff(world.stops)[legs]
+        return _first(ends, world.owners[solids[hits[legs]]])
+
+
+def _first(shares: Floats, owners: Ints) -> Limit:
+    share = float(shares.min(initial=1.0))
+    if share >= 1:
+        return Limit(1.0)
+    return Limit(share, tuple(sorted(set(owners[shares <= share + _TIE].tolist()))))
+
+
+def _share(limit: Limit) -> float:
+    return limit.share

@@ -1,30 +1,32 @@
 """Boxes of space that things are put in, and the parts that guard them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.packed import Floats, Ints
+from navmesh.packed import Flags, Floats, Ints
 from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.travel import Travel, with_fronts
-from standing_poses.world import STATIC, World, apply
+from standing_poses.world import STATIC, World
 
 # A hand goes this far in from a volume's faces: 3 cm, and what rounding may cost.
 _INSET_M = 0.031
 _COLUMN_SPACING_M = 0.07
 _MOST_COLUMNS_ACROSS = 40
-# How far beyond a volume its walls and doors may be.
-_SHELL_M = 0.3
-_ABOVE_EYES_M = 1.9
+# How far beyond a volume its walls and doors may be, and its roof: a volume need not fill its bay.
+_SHELL_M, _ROOF_M = 0.3, 1.0
+# A door with its handle is no thicker than this.
+_PANEL_M = 0.15
 _EXITS = np.array([[1.0, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1]])
 # Off centre, and more than one, so that the seam of a double door is no way out.
 _PROBES = np.array([[0.07, 0.07, 0.0], [-0.55, -0.55, 0.3], [0.55, 0.55, -0.3]])
 # One ray for each exit and probe, in a volume's own axes and in shares of its half sizes.
 _STARTS, _WAYS = np.tile(_PROBES, (len(_EXITS), 1)), _EXITS.repeat(len(_PROBES), axis=0)
 _RIMS = np.where(_WAYS == 0, _STARTS, _WAYS)
+_BEYOND = _WAYS * [_SHELL_M, _SHELL_M, _ROOF_M]
 
 
 @dataclass(frozen=True)
@@ -76,61 +78,77 @@ class Access(NamedTuple):
     """`guards` are the parts that must open, in order; `nearest` are those next to the volume.
 
     A `walled` volume has walls on three sides or more: things are in it rather than on it. A
-    `sealed` one has no way in at all. An `opaque` one cannot be seen into when it is shut.
+    `sealed` one has no way in at all.
     """
 
     guards: tuple[int, ...]
     nearest: tuple[int, ...]
     walled: bool
     sealed: bool
-    opaque: bool
 
 
 def find_access(world: World, travels: list[Travel | None], volume: Volume) -> Access:
-    """Looks sideways and up from inside the volume, with its object's parts closed."""
-    met = _look_out(world, volume)
-    opaque = _is_opaque(world, volume, met)
+    """Looks sideways and up from inside the volume, with every part closed."""
     if volume.carrier != STATIC:
         carriers = world.lineage(volume.carrier)[::-1]
-        return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False, opaque)
-    is_own = met != NO_HIT
-    is_own[is_own] = world.owners[met[is_own]] == volume.owner
+        return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False)
+    met = _look_out(world, volume)
+    is_met = met != NO_HIT
+    is_own = is_met & (world.owners[met] == volume.owner)
     # Most of an exit's probes must meet something for it to count as shut.
-    shut_in = bool(((met != NO_HIT).sum(axis=1) >= 2).all())
-    own_sides = is_own.sum(axis=1) >= 2
-    doors, facing = set(), set()
-    for way, probe in np.argwhere(is_own).tolist():
-        for part in world.lineage(int(world.carriers[met[way, probe]]))[-1:]:
-            doors.add(part)
-            travel = travels[part]
-            if travel is not None and travel.closed.outward @ volume.axes @ _EXITS[way] > 0.5:
-                facing.add(part)
-    # A sliding door opens across the way in. It is only a guard if there is no other way.
-    nearest = sorted(facing or (doors if shut_in else ()))
-    sealed = bool(shut_in and own_sides.sum() >= 4 and not nearest)
+    shut, own_sides = is_met.sum(axis=1) >= 2, is_own.sum(axis=1) >= 2
+    shut_in = bool(shut.all())
+    # A table beside a door is not behind it. A bay may lack a side that another carcass stands for.
+    is_bay = shut[4] and shut[:4].sum() >= 3
+    nearest = _covers(world, travels, volume, met, is_own, shut_in)
+    if not nearest and is_bay:
+        nearest = _covers(world, travels, volume, met, is_met & ~is_own, shut_in)
+    sealed = bool(shut_in and own_sides.sum() >= 4 and not nearest and _has_lid(world, volume, met))
     walled = bool(nearest or own_sides[:4].sum() >= 3)
-    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), walled, sealed, opaque)
+    return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), walled, sealed)
 
 
-def _is_opaque(world: World, volume: Volume, met: Ints) -> bool:
-    """Covered on every side, not by glass, and on top unless that is out of view."""
-    shut = (met != NO_HIT).sum(axis=1) >= 2
-    overhead = volume.centre[2] + volume.half[2] > world.floor_z + _ABOVE_EYES_M
-    return bool(
-        shut[:4].all() and (shut[4] or overhead) and not world.glass[met[met != NO_HIT]].any()
-    )
+def _covers(
+    world: World,
+    travels: list[Travel | None],
+    volume: Volume,
+    met: Ints,
+    among: Flags,
+    shut_in: bool,
+) -> list[int]:
+    """The parts that the chosen probes met, and that open a way in."""
+    facing, sliding = set(), set()
+    for way, probe in np.argwhere(among & (world.carriers[met] != STATIC)).tolist():
+        part = world.lineage(int(world.carriers[met[way, probe]]))[-1]
+        if (travel := travels[part]) is None:
+            continue
+        moving, outward = world.parts[part], travel.closed.outward
+        is_own = moving.owner == volume.owner
+        # From behind, another's drawer moves away as a door would, and opens nothing.
+        is_drawer = (
+            not moving.turn_rad and np.abs(outward @ moving.axes) @ travel.closed.size > _PANEL_M
+        )
+        if outward @ volume.axes @ _EXITS[way] > 0.5 and (is_own or not is_drawer):
+            facing.add(part)
+        elif is_own or travel.closed.slides_sideways:
+            sliding.add(part)
+    # A sliding door opens across the way in. It is only a guard if there is no other way.
+    return sorted(facing or (sliding if shut_in else ()))
+
+
+def _has_lid(world: World, volume: Volume, met: Ints) -> bool:
+    """A pot is not sealed by the cabinet that hangs over it."""
+    roofs = met[4][met[4] != NO_HIT]
+    near = world.solids.boxes[roofs, 2] < volume.centre[2] + volume.half[2] + _SHELL_M
+    return bool(((world.owners[roofs] == volume.owner) | (near & ~world.small[volume.owner])).any())
 
 
 def _look_out(world: World, volume: Volume) -> Ints:
     """By exit and probe, the first solid on the way out that is fixed or its owner's, or NO_HIT."""
-    closed = {k: 0 for k, part in enumerate(world.parts) if part.owner == volume.owner}
-    if volume.carrier != STATIC:
-        shut = world.transform(volume.carrier, closed)
-        volume = replace(volume, centre=apply(shut, volume.centre), axes=shut[:3, :3] @ volume.axes)
+    world = world.shut
     starts = volume.centre + (_STARTS * volume.half) @ volume.axes.T
-    ends = volume.centre + (_RIMS * volume.half + _WAYS * _SHELL_M) @ volume.axes.T
+    ends = volume.centre + (_RIMS * volume.half + _BEYOND) @ volume.axes.T
     near = world.near(np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0))
     near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
-    near = world.with_moved(near, closed) if closed else near
-    hits, _ = first_hits(world.posed(near, closed), starts, ends)
+    hits, _ = first_hits(world.solids.take(near), starts, ends)
     return np.append(near, NO_HIT)[hits].reshape(len(_EXITS), len(_PROBES))

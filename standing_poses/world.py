@@ -1,7 +1,8 @@
 """The house as solids with owners, some of which move with joints."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,14 +17,25 @@ STATIC = -1
 Opened = Mapping[int, int]
 
 
-def travel_stops(open_threshold: float) -> Floats:
+# A door that stands square to its cabinet is open, however much further its hinge could go.
+_WIDEST_SWING_RAD = math.radians(120)
+
+
+def opened_share(open_threshold: float, turn_rad: float) -> float:
+    """The share of its range at which a part counts as opened. `turn_rad` is 0 for a slide."""
+    if turn_rad <= _WIDEST_SWING_RAD + 0.01:
+        return open_threshold
+    return min(math.ceil(100 * open_threshold * _WIDEST_SWING_RAD / turn_rad) / 100, open_threshold)
+
+
+def travel_stops(opened_shares: Iterable[float]) -> Floats:
     """The shares of its range at which each part's transform is needed.
 
-    One is a hair past the threshold, so that it still counts as open once rounded. One is just
+    One is a hair past each opened share, so that it still counts as open once rounded. One is just
     short of the end, for a door that meets a wall there and must still let its drawers out.
     """
     even = (k / 20 for k in range(21))
-    return np.array(sorted({*even, 0.98, min(open_threshold + 0.001, 1.0)}))
+    return np.array(sorted({*even, 0.98, *(min(share + 0.001, 1.0) for share in opened_shares)}))
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,8 @@ class Part:
 
     `transforms[k]` takes it from where the file has it to stop `k`, with other joints unmoved.
     `axes` are its own directions, as columns. `grip` lists the solids that may be its handle.
+    `hinge` is a point on its axis, and the axis. Constraints stop it at `held_share` of its range,
+    and `drags` has the share of each other part that they move along with it, at each stop.
     """
 
     owner: int
@@ -39,9 +53,12 @@ class Part:
     solids: Ints
     transforms: Floats
     turn_rad: float
+    hinge: Floats
     axes: Floats
     grip: Ints
-    locked: bool
+    opened_share: float
+    held_share: float
+    drags: Mapping[int, Floats]
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,12 @@ class World:
     @cached_property
     def _columns(self) -> Floats:
         return np.ascontiguousarray(self.solids.boxes.T)
+
+    @cached_property
+    def shut(self) -> "World":
+        """With every part closed. Only its solids are true: its parts' transforms are not."""
+        closed = dict.fromkeys(range(len(self.parts)), 0)
+        return replace(self, solids=self.posed(np.arange(self.solids.size), closed))
 
     def near(self, low: Floats, high: Floats) -> Ints:
         """The solids whose boxes, as the file has them, meet the given one."""
@@ -104,6 +127,17 @@ class World:
     def lineage(self, part: int) -> list[int]:
         """A part and those that carry it, innermost first."""
         return [] if part == STATIC else [part, *self.lineage(self.parts[part].parent)]
+
+
+@dataclass(frozen=True)
+class Physics:
+    """What can stop a part. Its `world` has the same solids first, and then any that only parts
+    can meet, such as the ground. `can_touch` says, for each of some solids and each of others,
+    whether the simulator lets the two collide.
+    """
+
+    world: World
+    can_touch: Callable[[Ints, Ints], Flags]
 
 
 def apply(transform: Floats, points: Floats) -> Floats:

@@ -11,6 +11,7 @@ from scipy.spatial import ConvexHull
 
 GEOM = mujoco.mjtGeom
 BOXES = 4
+MASKS = ("geom_contype", "geom_conaffinity", "body_contype", "body_conaffinity")
 
 
 class FullModel:
@@ -27,6 +28,8 @@ class FullModel:
         self.boxes = np.array([model.geom(f"probe {k}").id for k in range(BOXES)])
         self.colliders = (model.geom_contype | model.geom_conaffinity) != 0
         self.colliders[self.boxes] = False
+        self.planes_colliding = self.colliders & (model.geom_type == GEOM.mjGEOM_PLANE)
+        self._masks = [getattr(model, name).copy() for name in MASKS]
         self.colliders &= model.geom_type != GEOM.mjGEOM_PLANE
         self.roots = model.body_rootid[model.geom_bodyid]
         free_roots = model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
@@ -53,6 +56,11 @@ class FullModel:
 
     def name_of(self, geom):
         return self.model.body(self.roots[geom]).name
+
+    def collide_as_written(self):
+        for name, masks in zip(MASKS, self._masks, strict=True):
+            getattr(self.model, name)[:] = masks
+        self.data.qpos[-7 * BOXES :].reshape(BOXES, 7)[:, 2] = 100 + 10 * np.arange(BOXES)
 
     def collide_only(self, these, those):
         model = self.model

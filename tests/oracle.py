@@ -16,7 +16,7 @@ INSET_M = 0.03
 # How far from its part the hand may be when it takes hold.
 GRIP_M = 0.03
 # A part may brush its neighbours this deep without being blocked.
-BRUSH_M = 0.003
+BRUSH_M, DIG_M = 0.003, 0.012
 TRAVEL_STEPS = 30
 
 
@@ -119,7 +119,7 @@ class Oracle:
         for joint in self.joints.values():
             if joint.name in pose.joint_values:
                 share = (pose.joint_values[joint.name] - joint.closed) / (joint.open - joint.closed)
-                if not self.robot.open_threshold <= share <= joint.free_travel + 0.0011:
+                if not joint.opened_at <= share <= joint.free_travel + 0.0011:
                     yield f"has {joint.id} at {share:.3f} of its range"
                 if pose.usable and joint.id not in self.openable:
                     yield f"needs {joint.id} open, which has no usable pose to open it"
@@ -228,36 +228,49 @@ class Oracle:
         yield from (f"{key} has a pose and a reason" for key in sorted(posed & refused))
 
     def travel_faults(self) -> Iterator[str]:
-        """Each part is clear up to `free_travel`, and has hit what is named soon after."""
+        """Under the scene's own rules of contact, each part is clear up to `free_travel`, and has
+        hit what is named soon after.
+        """
+        self.full.collide_as_written()
         for joint in self.joints.values():
             if joint.free_travel is None:
                 continue
             owner = self.owner_of(joint.id)
-            others = self.full.fixed & ~self.full.geoms_of(owner.body)
-            self.full.collide_only(self.full.moved_by(joint.name), others)
             at_rest = self._depths(joint, 0.0)
+            # A door's corner digs into its frame without stopping it: see test_joint_travel.
+            by = (DIG_M if joint.kind == "hinge" else BRUSH_M) + ROUNDING_M
             for share in np.linspace(0, joint.free_travel, TRAVEL_STEPS + 1)[1:]:
-                if hit := self._deeper(self._depths(joint, share), at_rest, BRUSH_M + ROUNDING_M):
+                if hit := self._deeper(self._depths(joint, share), at_rest, by):
                     yield f"{joint.id} hits {hit} at {share:.3f}, before {joint.free_travel}"
                     break
             if joint.free_travel < 1 and joint.blockers != [owner.id]:
                 # In steps: MuJoCo 3.5 loses a contact that is deeper than a thin wall is thick.
                 past = np.minimum(joint.free_travel + np.linspace(0.005, 0.02, 4), 1.0)
-                hit = set().union(*(self._deeper(self._depths(joint, s), at_rest, 0) for s in past))
+                hit = set().union(*(self._deeper(self._depths(joint, s), {}, 0) for s in past))
                 named = {self.objects[k].body for k in joint.blockers if k in self.objects}
                 if not hit or not joint.blockers or not named <= hit:
                     yield f"{joint.id} meets {hit} past {joint.free_travel}, not {joint.blockers}"
 
     def _depths(self, joint, share):
-        values = {self.joints[k].name: self.joints[k].open for k in joint.in_front}
+        """Of the contacts between the joint's part and what is fixed, or is its own object's."""
+        values = {
+            front.name: front.closed + front.free_travel * (front.open - front.closed)
+            for front in (self.joints[k] for k in joint.in_front)
+        }
         values[joint.name] = joint.closed + share * (joint.open - joint.closed)
-        return self.full.contacts(values)
+        full = self.full
+        part, own = full.moved_by(joint.name), full.geoms_of(self.owner_of(joint.id).body)
+        firm = (full.fixed | own | full.planes_colliding) & ~part
+        return {
+            (one, other) if part[one] else (other, one): depth
+            for (one, other), depth in full.contacts(values).items()
+            if (part[one] and firm[other]) or (part[other] and firm[one])
+        }
 
     def _deeper(self, depths, at_rest, by):
-        """The fixed objects in overlaps that have grown."""
+        """The objects in overlaps that have grown."""
         pairs = [pair for pair, depth in depths.items() if depth > at_rest.get(pair, 0.0) + by]
-        struck = self.full.model.geom_conaffinity
-        return {self.full.name_of(geom) for pair in pairs for geom in pair if struck[geom]}
+        return {self.full.name_of(other) for _, other in pairs}
 
 
 def faults_of(house, full=None):

@@ -46,7 +46,7 @@ def scan_scene(folder, world, head="", name="scene"):
 
 
 def read(path):
-    return read_scene(from_path(path), np.array([0.0, 1.0]))
+    return read_scene(from_path(path))
 
 
 def two_rooms(doorway=(1.5, 2.5)):

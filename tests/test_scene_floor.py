@@ -3,6 +3,8 @@
 import pytest
 
 from audit.demo.kit import HouseKit
+from tests import cabinets
+from tests.cabinets import FREE_M2, GROUND, WALLS, body, by_body, scan, scan_room, site
 from tests.small_scenes import PLANE, box_geom, findings, read, scan_kit, scan_scene, write_scene
 
 ENDLESS = '<geom type="plane" size="0 0 1"/>'
@@ -113,3 +115,84 @@ def test_furniture_is_not_taken_for_the_floor(tmp_path, name, shape):
 def test_the_highest_plane_is_the_floor(tmp_path):
     world = PLANE + '<geom type="plane" size="0 0 1" pos="0 0 -1"/>'
     assert read(write_scene(tmp_path, world)).floor.z == 0
+
+
+def level(name, x=(0, 6), y=(0, 5), z=(-0.05, 0), more=""):
+    return body(name, box_geom(x, y, z), more)
+
+
+@pytest.mark.parametrize("names", [("floor", "floor_backing"), ("parquet", "screed")])
+@pytest.mark.parametrize("ground", ["", GROUND.replace("/>", ' pos="0 0 -.3"/>')])
+def test_the_floor_is_the_top_of_stacked_slabs(tmp_path, names, ground):
+    backing = level(names[1], (-0.2, 6.2), (-0.2, 5.2), (-0.3, -0.05))
+    house = scan(tmp_path, ground, level(names[0]), backing, WALLS)
+    assert (house.manifest.house.floor_z, house.objects) == (0, {})
+    assert house.navmesh.area_m2 == pytest.approx(FREE_M2, abs=0.01)
+
+
+def test_a_raised_floor_between_walls_that_start_under_it(tmp_path):
+    house = scan_room(tmp_path, level("boards", z=(0, 0.25)))
+    assert (house.manifest.house.floor_z, house.objects) == (0.25, {})
+
+
+@pytest.mark.parametrize("name", ["floor", "terrain"])
+@pytest.mark.parametrize("sides", [4, 3])
+def test_the_floor_is_indoors(tmp_path, name, sides):
+    walls = body("shell", *cabinets.wall_geoms()[4 - sides :])
+    table = body("table", box_geom((2, 3), (2, 2.7), (0, 0.75)))
+    house = scan(tmp_path, level(name, (-8, 14), (-8, 13)), walls, table)
+    assert len(house.navmesh.islands) == 1 and house.navmesh.area_m2 < FREE_M2
+    assert house.why_not("Room_01/Table_01") is None
+
+
+def test_a_closet_is_not_the_house(tmp_path):
+    closet = body("walls", *cabinets.wall_geoms(1.5, 1.5))
+    table = body("table", box_geom((3, 4), (3, 3.7), (0, 0.75)))
+    house = scan(tmp_path, level("floor", (-1, 7), (-1, 6)), closet, table)
+    assert house.why_not("Room_01/Table_01") is None
+
+
+@pytest.mark.parametrize("name", ["sofa_floor1", "ground_floor_sofa", "floor"])
+def test_furniture_with_floor_in_its_name_stands_on_the_floor(tmp_path, name):
+    house = scan_room(tmp_path, body(name, box_geom((1, 2.8), (1, 2), (0, 0.5))))
+    assert house.manifest.house.floor_z == 0 and not house.navmesh.contains((2, 1.5))
+    item = by_body(house)[name]
+    assert (item.kind, item.type) == ("furniture", "Sofa" if "sofa" in name else "Object")
+
+
+@pytest.mark.parametrize("name", ["floor", "deck"])
+@pytest.mark.parametrize(
+    "below",
+    [
+        level("pit", (4, 6), z=(-1.1, -1)),
+        level("step", (4, 6), z=(-0.2, -0.1)),
+        GROUND.replace("/>", ' pos="0 0 -.4"/>'),
+        "",
+    ],
+)
+def test_no_navmesh_lies_over_a_drop(tmp_path, name, below):
+    house = scan(tmp_path, level(name, (0, 4)), below, WALLS)
+    assert house.manifest.house.floor_z == 0
+    assert house.navmesh.contains([(3.6, 2), (3.7, 2), (5, 2)]).tolist() == [True, False, False]
+    assert ["10.00 m²" in each.message for each in findings(house, "floor-drop")] == [True]
+
+
+def test_a_hole_is_walked_round_and_a_crack_is_not_one(tmp_path):
+    tiles = [
+        box_geom((x + 0.002, x + 0.998), (y + 0.002, y + 0.998), (-0.05, 0))
+        for x in range(6)
+        for y in range(5)
+        if (x, y) != (3, 2)
+    ]
+    house = scan(tmp_path, body("tiles", *tiles), WALLS)
+    assert house.cost((1, 1), (5, 1)) == 4 < house.cost((1, 2.5), (5, 2.5))
+    assert len(findings(house, "floor-drop")) == 1
+
+
+def test_a_floor_with_a_receptacle_site_is_no_target(tmp_path):
+    slabs = (
+        level(name, more=site(f"{name}Receptacle", (0, 6), (0, 5), (0, 0.1)))
+        for name in ("floor", "mesh")
+    )
+    house = scan(tmp_path, *slabs, WALLS)
+    assert house.move_to_choices() == ["Room_01"] and not house.objects

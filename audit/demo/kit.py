@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -23,6 +23,7 @@ Span = tuple[float, float]
 XY = tuple[float, float]
 
 _WALL_HEIGHT_M, _DOOR_HEIGHT_M = 2.5, 2.05
+_GHOSTLY = ("Doorway", "Fridge")
 _DEFAULTS = {
     "__VISUAL_MJT__": {"contype": "0", "conaffinity": "0", "mass": "1e-8"},
     "__STRUCTURAL_MJT__": {"contype": "8", "conaffinity": "15", "group": "4"},
@@ -108,14 +109,9 @@ def _fill(
         "joints": {},
         "sites": {},
     }
-    jointed = any(piece.joint for piece in asset.body.walk())
-    kind = (
-        "__DYNAMIC_MJT__"
-        if free
-        else "__ARTICULABLE_DYNAMIC_MJT__"
-        if jointed
-        else "__STRUCTURAL_MJT__"
-    )
+    # As in the release, where doors and fridges collide with nothing that is fixed.
+    fixed = "__ARTICULABLE_DYNAMIC_MJT__" if asset.type in _GHOSTLY else "__STRUCTURAL_MJT__"
+    kind = "__DYNAMIC_MJT__" if free else fixed
     if free:
         SubElement(root, "joint", name=f"{root.attrib['name']}_jntfree_0", type="free")
 
@@ -208,6 +204,7 @@ class HouseKit:
             size="0 0 0.01",
         )
         SubElement(self.world, "light", pos="0 0 6", dir="0.3 0.3 -1", castshadow="false")
+        self._contacts = SubElement(self.document, "contact")
         self.metadata: dict[str, dict[str, Any]] = {}
         self.plan: dict[str, list[dict[str, Any]]] = {"rooms": [], "objects": []}
         self._floors: dict[int, shapely.Polygon] = {}
@@ -303,6 +300,8 @@ class HouseKit:
             "room_id": room,
             "name_map": _fill(root, asset, stem, f"_{room}", free, opened),
         }
+        for one, other in combinations(list(self.metadata[name]["name_map"]["bodies"])[1:], 2):
+            SubElement(self._contacts, "exclude", body1=one, body2=other)
         self.plan["objects"].append({"id": object_id, "assetId": asset.id})
         return name
 

@@ -26,7 +26,9 @@ def colliders_of(house: House) -> Colliders:
         solids, owners = prisms_of(records), [solid.owner for solid in records]
     else:
         values = {joint.name: joint.value for joint in house.joints.values()}
-        scene = read_scene(house.files, np.array([0.0, 1.0]), joint_values=values)
+        scene = read_scene(
+            house.files, joint_values=values, known={o.body for o in manifest.objects}
+        )
         if scene.digest != manifest.house.digest and not manifest.house.without:
             raise AuditError(f"{house.files.xml} has changed since it was scanned. Scan it again.")
         ids = {item.body: item.id for item in manifest.objects}

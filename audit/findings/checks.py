@@ -12,16 +12,31 @@ from reports.records.manifest import Manifest
 from reports.records.verdicts import Finding
 
 _TIGHT_M = 0.01
+_SHARE_NOISE = 0.05
 _ORDER = {"error": 0, "warning": 1, "info": 2}
 
 
 def find_findings(survey: Survey, addresses: Addresses, manifest: Manifest) -> list[Finding]:
     findings = [
         *_access(manifest),
+        *_overlaps(survey, addresses),
         *placement_findings(survey.scene, survey.storage, addresses.objects),
         *source_findings(survey.scene, addresses.objects, addresses.joints),
     ]
     return sorted(findings, key=lambda f: (_ORDER[f.severity], f.code, f.subject, f.message))
+
+
+def _overlaps(survey: Survey, addresses: Addresses) -> Iterator[Finding]:
+    for address, travel in zip(addresses.joints, survey.storage.travels, strict=True):
+        if travel is None or travel.clear.share > travel.free.share - _SHARE_NOISE:
+            continue
+        passed = [k for k in travel.clear.blockers if k not in travel.free.blockers]
+        if names := ", ".join(addresses.objects[k] for k in passed):
+            message = (
+                f"From {travel.clear.share:.0%} of its range it passes through {names}, which"
+                " MuJoCo does not collide it with."
+            )
+            yield finding("joint-overlaps", address, message)
 
 
 def _access(manifest: Manifest) -> Iterator[Finding]:

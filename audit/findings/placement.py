@@ -25,16 +25,38 @@ def placement_findings(scene: Scene, storage: Storage, ids: list[str]) -> Iterat
             if others:
                 message = f"It is more than {_SUNK_M * 100:.0f} cm deep in {', '.join(others)}."
                 yield finding("object-sunk", ids[owner], message)
+        if item.copy_of is not None:
+            message = (
+                f"'{item.root.name}' has the same colliders in the same place, and is not counted."
+            )
+            yield finding("duplicate", ids[item.copy_of], message)
         is_floor = item.kind == "structure" and item.type != "Wall"
         if item.root.geoms and not any(geom.collides for geom in item.root.geoms) and not is_floor:
             message = "It has a visual and no collider, so it does not block the navmesh."
             # Each wall between two rooms is drawn twice, and pictures hang flat on walls.
             yield finding("no-collider", ids[owner], message, item.type in ("Wall", "Painting"))
+    kept = set(storage.sites)
+    for item in scene.items:
+        if item.kind == "structure" and item.type != "Floor" and item.copy_of is None:
+            for site in (site for site in item.root.receptacle_sites if site.name not in kept):
+                message = (
+                    f"It is a site of '{item.root.name}', which is structure, so it has no address."
+                )
+                yield finding("receptacle-unowned", site.name, message)
     if scene.floor.source == "unknown":
         message = (
             "Nothing shows where the floor ends, so it is taken to reach 2 m past the colliders."
         )
         yield finding("floor-unknown", scene.files.name, message)
+    for drop in scene.floor.drops:
+        x, y = drop.point_on_surface().coords[0]
+        message = (
+            f"Round ({x:.2f}, {y:.2f}), {drop.area:.2f} m² indoors is a hole, or a lower floor."
+        )
+        yield finding("floor-drop", scene.files.name, message)
+    for robot in scene.robots:
+        message = f"It is a robot with {len(robot.joints)} joints, and is left out of the scan."
+        yield finding("robot-in-scene", robot.name, message)
     for body in scene.floor.unshaped:
         yield finding(
             "room-mesh-missing", body, "Its floor mesh is missing, or is not at floor level."

@@ -7,7 +7,8 @@ from typing import Any
 from audit.findings.codes import finding
 from audit.library.index import asset_hash
 from audit.scene.reader import Item, Scene
-from audit.scene.vocabulary import DOORS
+from audit.scene.roots import is_unnamed, names_a_receptacle
+from audit.scene.vocabulary import DOORS, TYPE_OF_WORD
 from reports.files.text import count, first_few
 from reports.records.verdicts import Finding
 
@@ -55,7 +56,7 @@ def _files(scene: Scene, objects: list[str]) -> Iterator[Finding]:
                 "file-missing", f"{kind}s", f"{count(len(names), kind)} cannot be read: {listed}."
             )
     for site in scene.bodies.world_sites:
-        if "receptacle" in site.lower():
+        if names_a_receptacle(site):
             yield finding(
                 "receptacle-unowned", site, "It is a site of the world body, so it has no address."
             )
@@ -66,8 +67,15 @@ def _joints(
 ) -> Iterator[Finding]:
     for joint, part, address in zip(scene.joints, scene.world.parts, joints, strict=True):
         entry = scene.items[joint.owner].entry
-        if joint.constrained:
-            yield finding("joint-constrained", address, "An equality or a tendon holds it.")
+        if part.held_share < 1 and joint.closed != joint.open:
+            message = f"An equality or a tendon stops it at {part.held_share:.0%} of its range."
+            yield finding(
+                "joint-constrained", address, message, part.held_share > part.opened_share
+            )
+        dragged = [joints[k] for k in part.drags if len(scene.world.parts[k].solids)]
+        if dragged and len(part.solids):
+            message = f"It moves {', '.join(dragged)} along, which no pose allows for."
+            yield finding("joint-constrained", address, message)
         if joint.raw.limits is None:
             yield finding(
                 "joint-unlimited",
@@ -93,7 +101,7 @@ def _joints(
                 f"'{name}' is a ball joint, and is left where the file has it.",
             )
         if item.is_listed and any(
-            n.startswith("(unnamed") for n in (item.root.name, *(j.name for j in item.root.joints))
+            is_unnamed(n) for n in (item.root.name, *(j.name for j in item.root.joints))
         ):
             yield finding("unnamed", address, "Its body, or a joint of it, has no name.")
 
@@ -142,8 +150,8 @@ def _against_metadata(scene: Scene, objects: list[str]) -> Iterator[Finding]:
 def _against_plan(scene: Scene, planned: dict[str, Any]) -> Iterator[Finding]:
     """Matched by object id where the metadata has it, and otherwise by counting each asset."""
     names = {root.name for root in scene.bodies.roots}
-    entries = [entry for body, entry in (scene.metadata or {}).items() if body in names]
-    present = {entry.object_id for entry in entries}
+    # One that the metadata has and the MJCF lacks has a finding already.
+    present = {entry.object_id for entry in (scene.metadata or {}).values()}
     matched = {body for body, entry in (scene.metadata or {}).items() if entry.object_id in planned}
     spare = Counter(name.split("_")[-4] for name in names - matched if name.count("_") >= 4)
     spare.update(names - matched)
@@ -155,6 +163,8 @@ def _against_plan(scene: Scene, planned: dict[str, Any]) -> Iterator[Finding]:
         if tag is not None:
             spare[tag] -= 1
             continue
-        kind = scene.library.types.get(asset) or object_id.split("|")[0]
+        prefix = object_id.split("|")[0]  # Holodeck's is no type, but "small94".
+        is_type = prefix.lower() in TYPE_OF_WORD or prefix.isalpha()
+        kind = scene.library.types.get(asset) or (prefix if is_type else "object")
         message = f"The house JSON has this {kind} ({asset}), and the MJCF lacks it."
         yield finding("object-dropped", object_id, message, kind in _ALWAYS_DROPPED)

@@ -14,8 +14,8 @@ from audit.library.sources import ANNOTATIONS, Library, find_sources, type_table
 from audit.library.states import StateTable
 from audit.library.stock import count_types, objaverse_groups, room_stock
 from audit.library.walk import USER_INDEX, AssetFile, read_type_table, type_from_folder, walk_assets
-from audit.scene.identity import camel_case
 from audit.scene.trees import fetched_tree
+from audit.scene.type_words import camel_case
 from audit.scene.vocabulary import TYPE_OF_WORD
 from navmesh import AuditError
 from reports.files.disk import read_json

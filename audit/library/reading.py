@@ -72,7 +72,7 @@ def _count_parts(bodies: Bodies, facts: Facts) -> None:
         for j in root.joints
     ]
     facts.balls = sum(len(root.ball_joints) for root in roots)
-    facts.receptacles = sum("receptacle" in s.name.lower() for root in roots for s in root.sites)
+    facts.receptacles = sum(len(root.receptacle_sites) for root in roots)
     kinds = Counter[str]()
     for geom in (geom for root in roots for geom in root.geoms if geom.collides):
         kinds[_GEOM_KINDS[geom.kind]] += len(geom.meshes) or 1
@@ -125,4 +125,5 @@ def _inlined(mesh: MeshAsset) -> MeshAsset:
     """A size needs no hull, which is most of the time, and no room in the scans' mesh cache."""
     if mesh.path is None:
         return mesh
-    return replace(mesh, path=None, inline=parse_vertices(mesh.path, read_bytes(Path(mesh.path))))
+    vertices = parse_vertices(mesh.path, mesh.format, read_bytes(Path(mesh.path)))
+    return replace(mesh, path=None, inline=vertices)

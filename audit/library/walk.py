@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from audit.scene.identity import camel_case
+from audit.scene.type_words import camel_case
 from audit.scene.vocabulary import TYPE_OF_WORD
 from reports.files.disk import read_json
 

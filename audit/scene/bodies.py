@@ -1,6 +1,7 @@
 """Every root body of a scene, with its geoms, joints and sites where MuJoCo puts them."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,20 +11,36 @@ import numpy as np
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import Document, read_document
 from audit.scene.primitives import BOX, CAPSULE, CYLINDER, ELLIPSOID
-from audit.scene.roots import HEIGHT_FIELD, MESH, SDF, Chunk, Geom, RawJoint, Root, Site
+from audit.scene.roots import (
+    HEIGHT_FIELD,
+    MESH,
+    SDF,
+    UNNAMED,
+    Body,
+    Chunk,
+    Geom,
+    RawJoint,
+    Root,
+    Site,
+)
 from audit.scene.skeleton import Skeleton
 from navmesh import AuditError
 from navmesh.packed import Flags, Floats
 
 _FREE, _BALL, _SLIDE = 0, 1, 2
+_DEFAULT_RGBA = (0.5, 0.5, 0.5, 1.0)
 
 
 class Bodies(NamedTuple):
-    """`roots` are sorted by name, so nothing downstream depends on the file's order."""
+    """`roots` are sorted by name, so nothing downstream depends on the file's order.
+
+    `linked` is the whole scene, if it has rules that only a model of the whole can resolve.
+    """
 
     roots: list[Root]
     documents: list[Document]
     world_sites: list[str]
+    linked: Chunk | None
 
 
 def read_bodies(
@@ -46,9 +63,11 @@ def read_bodies(
         ("joint", [joint.name for root in roots for joint in root.joints]),
     ):
         if len(set(names)) < len(names):
-            twice = next(name for name in names if names.count(name) > 1)
+            twice = Counter(names).most_common(1)[0][0]
             raise AuditError(f"{path} has more than one {kind} named '{twice}'.")
-    return Bodies(sorted(roots, key=lambda root: root.name), skeleton.documents, world_sites)
+    roots.sort(key=lambda root: root.name)
+    linked = reader.chunk if skeleton.is_linked else None
+    return Bodies(roots, skeleton.documents, world_sites, linked)
 
 
 class _Unnamed(dict[str, int]):
@@ -56,7 +75,7 @@ class _Unnamed(dict[str, int]):
 
     def name(self, kind: str) -> str:
         self[kind] = self.get(kind, 0) + 1
-        return f"(unnamed {kind} {self[kind]})"
+        return f"{UNNAMED} {kind} {self[kind]})"
 
 
 def _colliding_primitives(model: mujoco.MjModel) -> Flags:
@@ -93,7 +112,7 @@ class _ChunkReader:
     """Arrays are turned into lists first, as indexing MuJoCo's one by one is slow."""
 
     def __init__(self, model: mujoco.MjModel, skeleton: Skeleton, unnamed: _Unnamed) -> None:
-        self._chunk = Chunk(model, mujoco.MjData(model))
+        self.chunk = Chunk(model, mujoco.MjData(model))
         self._skeleton, self._unnamed = skeleton, unnamed
         self._bodies = [name or unnamed.name("body") for name in _names(model, model.name_bodyadr)]
         self._joints = [
@@ -107,7 +126,7 @@ class _ChunkReader:
         self.world_sites: list[str] = []
 
     def roots(self, joint_values: dict[str, float]) -> list[Root]:
-        model, data = self._chunk
+        model, data = self.chunk
         for joint, name in enumerate(self._joints):
             if name in joint_values:
                 data.qpos[model.jnt_qposadr[joint]] = joint_values[name]
@@ -120,33 +139,33 @@ class _ChunkReader:
                 self._root_of[body].geoms.append(geom)
             else:
                 name, unturned = geom.name or self._unnamed.name("geom"), np.array([1.0, 0, 0, 0])
-                roots.append(Root(name, geom.position, unturned, np.eye(3), False, geoms=[geom]))
+                roots.append(Root(name, geom.position, unturned, np.eye(3), geoms=[geom]))
         return roots
 
     def _read_tree(self) -> None:
-        model, data = self._chunk
+        model, data = self.chunk
         positions, quaternions = data.xpos.copy(), data.xquat.copy()
         rotations, kinds = data.xmat.reshape(-1, 3, 3).copy(), model.jnt_type.tolist()
         first_joints, joint_counts = model.body_jntadr.tolist(), model.body_jntnum.tolist()
+        tree: dict[int, Body] = {}
         for body, parent in enumerate(model.body_parentid[1:].tolist(), 1):
-            name = self._bodies[body]
-            root = self._root_of[body] = self._root_of.get(parent) or Root(
-                name, positions[body], quaternions[body], rotations[body]
-            )
-            root.bodies.append(name)
+            name, frame = self._bodies[body], (positions[body], quaternions[body], rotations[body])
+            root = self._root_of[body] = self._root_of.get(parent) or Root(name, *frame)
+            tree[body] = Body(name, tree.get(parent), *frame, joint_names=[])
+            root.tree.append(tree[body])
             self._moved_by[body] = self._moved_by[parent]
             for joint in range(first_joints[body], first_joints[body] + joint_counts[body]):
-                root.joint_names.append(self._joints[joint])
+                tree[body].joint_names.append(self._joints[joint])
                 if kinds[joint] == _FREE:
                     root.movable = True
                 elif kinds[joint] == _BALL:
-                    root.ball_joints.append(self._joints[joint])
+                    root.ball_joints[self._joints[joint]] = name
                 else:
                     root.joints.append(self._joint(joint, kinds[joint], body, rotations[body]))
                     self._moved_by[body] = root.joints[-1]
 
     def _joint(self, joint: int, kind: int, body: int, axes: Floats) -> RawJoint:
-        model, data = self._chunk
+        model, data = self.chunk
         address = int(model.jnt_qposadr[joint])
         return RawJoint(
             name=self._joints[joint],
@@ -156,32 +175,43 @@ class _ChunkReader:
             body=self._bodies[body],
             parent=self._moved_by[body],
             axes=axes,
-            chunk=self._chunk,
+            chunk=self.chunk,
             address=address,
+            joint_id=joint,
             body_id=body,
         )
 
     def _read_sites(self) -> None:
-        model, data = self._chunk
+        model = self.chunk.model
         names = _names(model, model.name_siteadr)
         for site, body in enumerate(model.site_bodyid.tolist()):
             if not body:
                 self.world_sites.append(names[site])
                 continue
-            half = _box_inside(int(model.site_type[site]), model.site_size[site])
-            place = data.site_xpos[site].copy(), data.site_xmat[site].reshape(3, 3).copy()
-            self._root_of[body].sites.append(Site(names[site], *place, half, self._moved_by[body]))
+            position, rotation = _site_frame(self.chunk, site)
+            self._root_of[body].sites.append(
+                Site(
+                    name=names[site],
+                    position=position,
+                    rotation=rotation,
+                    half=_box_inside(model, site),
+                    body=self._bodies[body],
+                    joint=self._moved_by[body],
+                )
+            )
 
     def _geoms(self) -> Iterator[tuple[int, Geom]]:
-        (model, _), skeleton = self._chunk, self._skeleton
-        positions, rotations = _geom_frames(self._chunk)
-        colliding = ((model.geom_contype | model.geom_conaffinity) != 0).tolist()
+        (model, _), skeleton = self.chunk, self._skeleton
+        positions, rotations = _geom_frames(self.chunk)
+        contypes, conaffinities = model.geom_contype.tolist(), model.geom_conaffinity.tolist()
         numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
-        kinds = model.geom_type.tolist()
-        alphas = model.geom_rgba[:, 3].tolist()
+        kinds, alphas = model.geom_type.tolist(), _alphas(model)
+        # Only those that a rule names keep a name in the model, with any prefix that it gains.
+        names = _names(model, model.name_geomadr) if skeleton.is_linked else [""] * model.ngeom
         for k, body in enumerate(model.geom_bodyid.tolist()):
             group, kind, owner = skeleton.groups[numbers[k]], kinds[k], self._bodies[body]
-            if colliding[k] and kind in (HEIGHT_FIELD, SDF):
+            collides = bool(contypes[k] or conaffinities[k])
+            if collides and kind in (HEIGHT_FIELD, SDF):
                 what = "a height field" if kind == HEIGHT_FIELD else "a signed distance field"
                 raise AuditError(
                     f"{skeleton.documents[0].path}: geom '{group.name}' of body '{owner}' is "
@@ -191,8 +221,30 @@ class _ChunkReader:
             if kind == MESH and not meshes:  # A default names its mesh.
                 probe = model.mesh(model.geom_dataid[k]).name
                 meshes = [skeleton.named_probes[int(probe.rpartition("#")[2])]]
-            shape = kind, colliding[k], sizes[k], positions[k], rotations[k], meshes
-            yield body, Geom(group.name, *shape, owner, self._moved_by[body], alphas[k])
+            geom = Geom(
+                name=names[k] or group.name,
+                kind=kind,
+                collides=collides,
+                size=sizes[k],
+                position=positions[k],
+                rotation=rotations[k],
+                meshes=meshes,
+                body=owner,
+                joint=self._moved_by[body],
+                alpha=alphas[k],
+                contype=contypes[k],
+                conaffinity=conaffinities[k],
+            )
+            yield body, geom
+
+
+def _alphas(model: mujoco.MjModel) -> list[float]:
+    """MuJoCo draws a geom in its material's colour, unless it has been given one of its own."""
+    alphas = model.geom_rgba[:, 3].copy()
+    if model.nmat:
+        tinted = (model.geom_matid >= 0) & (model.geom_rgba == _DEFAULT_RGBA).all(axis=1)
+        alphas[tinted] = model.mat_rgba[model.geom_matid[tinted], 3]
+    return list(alphas.tolist())
 
 
 def _geom_frames(chunk: Chunk) -> tuple[Floats, Floats]:
@@ -206,10 +258,28 @@ def _geom_frames(chunk: Chunk) -> tuple[Floats, Floats]:
     return positions, rotations
 
 
-def _box_inside(kind: int, size: Floats) -> Floats:
+def _site_frame(chunk: Chunk, site: int) -> tuple[Floats, Floats]:
+    """Unlike a geom, a site is not moved to its mesh's centre of mass, though its size is."""
+    model, data = chunk
+    position, rotation = data.site_xpos[site].copy(), data.site_xmat[site].reshape(3, 3).copy()
+    if model.site_type[site] != MESH:
+        return position, rotation
+    mesh, turn = model.site_dataid[site], np.empty(9)
+    mujoco.mju_quat2Mat(turn, model.mesh_quat[mesh])
+    return position + rotation @ model.mesh_pos[mesh], rotation @ turn.reshape(3, 3)
+
+
+def _box_inside(model: mujoco.MjModel, site: int) -> Floats:
     """Half its sides. Of a round site, only the box inside it is sure to be free."""
+    kind, size = int(model.site_type[site]), np.array(model.site_size[site])
     if kind == BOX:
-        return size.copy()
+        return size
+    if kind == MESH:
+        first, count = (
+            a[model.site_dataid[site]] for a in (model.mesh_vertadr, model.mesh_vertnum)
+        )
+        is_box = np.allclose(np.abs(model.mesh_vert[first : first + count]), size, atol=1e-4)
+        return size if is_box else size / math.sqrt(3)
     if kind in (CAPSULE, CYLINDER):
         return np.array([size[0] / math.sqrt(2), size[0] / math.sqrt(2), size[1]])
     return (size if kind == ELLIPSOID else np.full(3, size[0])) / math.sqrt(3)

@@ -30,6 +30,13 @@ class Document:
         compilers = self.root.findall("compiler")[::-1]
         return next((c.attrib[n] for n in names for c in compilers if n in c.attrib), "")
 
+    def is_disabled(self, flag: str) -> bool:
+        """Whether a flag of the options, or `constraint` for them all, turns a rule off."""
+        flags = {k: v for each in self.root.iterfind("option/flag") for k, v in each.items()}
+        return flags.get(flag) == "disable" or (
+            flag != "filterparent" and flags.get("constraint") == "disable"
+        )
+
     def files(self, folder_setting: str, paths: AssetPaths) -> "FileFinder":
         base = os.path.join(os.path.dirname(self.path), self.setting(folder_setting, "assetdir"))
         return FileFinder(self, paths, base, self.setting("strippath") == "true")

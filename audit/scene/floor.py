@@ -1,32 +1,35 @@
-"""The floor and its rooms: room meshes, else the floor fixture, else what the walls enclose."""
+"""Where the floor runs, and its rooms: the part of its level that is indoors and holds weight."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from audit.scene.floor_level import FLAT_M, floor_level, is_floor_plane
-from audit.scene.identity import ROOM_BODY, camel_case
+from audit.scene.floor_level import FLAT_M, Level, floor_level
+from audit.scene.identity import ROOM_BODY
+from audit.scene.indoors import closed_over, indoors, polygons_of
+from audit.scene.items import Item
 from audit.scene.roots import MESH, PLANE, Geom, Root
 from audit.scene.shapes import Shapes
 from audit.scene.sidecars import Plan, PlanRoom
+from audit.scene.type_words import room_type_of
 from audit.scene.vocabulary import ITHOR_ROOMS
 from navmesh import AuditError
-from navmesh.packed import Flags, Floats, Packed
+from navmesh.packed import Flags, Floats, Ints, Packed
 from navmesh.slicing import slice_solids
 
 MAX_FLOOR_SPAN_M = 500.0
 MAX_FLOOR_M2 = 20_000.0
-# Room meshes that should meet can be this far apart, and so can walls, at a doorway with no lintel.
-_SEAM_M, _DOORWAY_M = 0.002, 2.0
-# Walls are looked for up to the top of a door.
-_WALL_TOP_M = 2.2
+# Room meshes or floor tiles that should meet can be this far apart.
+_SEAM_M, _CRACK_M = 0.002, 0.01
+# A gap in the floor that is narrower than twice this is where it ends under a wall.
+_DROP_M = 0.1
 # With nothing to say where the floor ends, it runs this far past the colliders.
 _MARGIN_M = 2.0
-_LEAST_FLOOR_M2 = 1.0
 
 FloorSource = Literal["room meshes", "floor fixture", "walls", "plane", "unknown"]
 
@@ -40,42 +43,61 @@ class RoomShape(NamedTuple):
 
 @dataclass
 class Floor:
-    """`unshaped` are room bodies whose mesh could not be read."""
+    """`unshaped` are room bodies whose mesh could not be read. `drops` are holes and pits."""
 
     z: float
     region: BaseGeometry
     source: FloorSource
     rooms: list[RoomShape]
-    unshaped: list[str] = field(default_factory=list)
+    unshaped: list[str]
+    drops: list[shapely.Polygon]
 
 
 @dataclass
 class FloorFinder:
-    """`fixed` marks the solids that cannot move, and `walls` those of them that are structure."""
+    """`owners` and `fixed` are by solid. `level` needs only names, and `find` the items' kinds."""
 
-    roots: list[Root]
-    fixtures: list[Root]
-    shapes: Shapes
+    items: list[Item]
+    planes: list[Geom]
     solids: Packed
+    owners: Ints
     fixed: Flags
-    walls: Flags
+    shapes: Shapes
+
+    @cached_property
+    def level(self) -> Level:
+        named = np.array([item.is_called_a_floor for item in self.items], bool)
+        floors = [*(self.items[k].root for k in np.flatnonzero(named)), *self._room_bodies]
+        drawn = [] if self.planes else [g for r in floors for g in r.geoms if g.kind != PLANE]
+        boxes = self.shapes.solids(drawn)[0].boxes
+        return floor_level(self.planes, self.solids, self.fixed, named[self.owners], boxes)
+
+    @cached_property
+    def _room_bodies(self) -> list[Root]:
+        return [i.root for i in self.items if i.root.tree and ROOM_BODY.fullmatch(i.root.name)]
 
     def find(self, house: str, plan: Plan | None) -> Floor:
-        room_bodies = [
-            root for root in self.roots if root.is_body and ROOM_BODY.fullmatch(root.name)
-        ]
-        planes = [g for root in self.roots for g in root.geoms if g.collides and is_floor_plane(g)]
-        z = floor_level(planes, self.fixtures + room_bodies, self.shapes, self.solids, self.fixed)
-        rooms, unshaped = self._rooms(room_bodies, plan, z)
+        z, drops = self.level.z, []
+        rooms, unshaped = self._rooms(self._room_bodies, plan, z)
         source: FloorSource = "room meshes"
         region = shapely.union_all([room.polygon for room in rooms])
         if unshaped or not rooms:
-            rest, source = self._without_rooms(planes, z)
+            rest, source = self._without_rooms(z)
             region = shapely.union_all([region, rest])
-        region = _closed(region, _SEAM_M)
+        region = closed_over(region, _SEAM_M)
+        if not self.level.endless:
+            support = closed_over(self.level.support, _CRACK_M)
+            region, drops = polygons_of(region & support), self._drops(region - support)
         region = shapely.simplify(shapely.set_precision(region, 1e-4), 1e-4)
         _check_size(region, house)
-        return Floor(z, region, source, rooms or _whole_rooms(region, house), unshaped)
+        return Floor(z, region, source, rooms or _whole_rooms(region, house), unshaped, drops)
+
+    def _drops(self, unsupported: BaseGeometry) -> list[shapely.Polygon]:
+        """What is raised, or stands there, is an obstacle and no drop."""
+        fixed = self.solids.take(np.flatnonzero(self.fixed))
+        raised = slice_solids(fixed, self.level.z, self.level.z + 1.0)[0]
+        open_air = unsupported - shapely.union_all(raised.hulls() if raised.size else [])
+        return _largest_first(closed_over(open_air, -_DROP_M))
 
     def _rooms(
         self, bodies: list[Root], plan: Plan | None, z: float
@@ -88,10 +110,10 @@ class FloorFinder:
             if region.is_empty:
                 unshaped.append(root.name)
                 region = _planned_floor(entry)
-            kind = camel_case(entry.room_type or "") if entry else ""
+            kind = room_type_of(entry.room_type or "") if entry else None
             for k, part in enumerate(_largest_first(region), 1):
                 body = root.name if k == 1 else f"{root.name} ({k})"
-                rooms.append(RoomShape(body, number, kind or None, part))
+                rooms.append(RoomShape(body, number, kind, part))
         return rooms, unshaped
 
     def _ground(self, geoms: list[Geom], z: float) -> BaseGeometry:
@@ -108,24 +130,28 @@ class FloorFinder:
                 solids = self.shapes.solids([geom])[0]
                 pieces += list(solids.hulls()[solids.boxes[:, 5] < z + FLAT_M])
         solid = np.array(pieces, object)[shapely.area(pieces) > 1e-8] if pieces else []
-        return shapely.simplify(_closed(shapely.union_all(solid), _SEAM_M), 1e-4)
+        return shapely.simplify(closed_over(shapely.union_all(solid), _SEAM_M), 1e-4)
 
-    def _without_rooms(self, planes: list[Geom], z: float) -> tuple[BaseGeometry, FloorSource]:
-        fixture = self._ground([geom for root in self.fixtures for geom in root.geoms], z)
-        sites = [site for root in self.fixtures for site in root.sites if "Receptacle" in site.name]
-        enclosed = self._enclosed(z)
-        if not fixture.is_empty:
-            # An iTHOR floor runs on outside the walls; its sites mark the room.
-            inside = sites and enclosed.intersects(
-                shapely.multipoints([site.position[:2] for site in sites])
+    def _without_rooms(self, z: float) -> tuple[BaseGeometry, FloorSource]:
+        level, items = self.level, self.items
+        named = (item.root for item in items if item.is_called_a_floor and item.kind == "structure")
+        fixture = self._ground([geom for root in named for geom in root.geoms], z)
+        walls = [np.array([i.kind == "structure" and i.copy_of is None for i in items], bool)]
+        if fixture.is_empty:  # Failing walls, anything nameless may fence the floor in.
+            walls.append(
+                walls[0] | np.array([i.identity.type_source == "unknown" for i in items], bool)
             )
-            return _polygons(fixture & enclosed) if inside else fixture, "floor fixture"
-        if not enclosed.is_empty:
-            return enclosed, "walls"
-        slabs = self.solids.take(np.flatnonzero(np.abs(self.solids.boxes[:, 5] - z) < 1e-3))
-        if slabs.size and shapely.area(slabs.hulls()).max() > _LEAST_FLOOR_M2:
-            return shapely.union_all(slabs.hulls()), "floor fixture"
-        for plane in planes:
+        choices = [self.solids.take(np.flatnonzero(w[self.owners] & self.fixed)) for w in walls]
+        standing = [i.centre[:2] for i in items if i.kind != "structure" and i.box is not None]
+        inside = indoors(choices, z, np.reshape(standing, (-1, 2)))
+        if inside.is_empty:
+            if not (fixture.is_empty and level.support.is_empty):
+                return shapely.union_all([fixture, level.support]), "floor fixture"
+        elif fixture.is_empty:
+            return inside, "walls"
+        else:  # With a plane under it, a floor that is drawn short still says where the room ends.
+            return polygons_of(fixture & inside) if level.endless else inside, "floor fixture"
+        for plane in self.planes:
             if min(plane.size[:2]) > 0:
                 corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * plane.size[:2]
                 placed = corners @ plane.rotation[:2, :2].T + plane.position[:2]
@@ -134,22 +160,6 @@ class FloorFinder:
             return shapely.Polygon(), "unknown"
         low, high = self.solids.boxes[:, :2].min(axis=0), self.solids.boxes[:, 3:5].max(axis=0)
         return shapely.box(*(low - _MARGIN_M), *(high + _MARGIN_M)), "unknown"
-
-    @np.errstate(divide="ignore", invalid="ignore")  # GEOS raises these flags on mitred curves.
-    def _enclosed(self, z: float) -> BaseGeometry:
-        """Walls, with the space that they surround. Failing named walls, any fixed solids do."""
-        for chosen in (self.walls, self.fixed):
-            solids = self.solids.take(np.flatnonzero(chosen))
-            outlines, _ = slice_solids(solids, z + FLAT_M, z + _WALL_TOP_M)
-            walls = shapely.union_all(shapely.buffer(outlines.hulls(), _SEAM_M, join_style="mitre"))
-            # Widest first, or a sealed closet would be taken for a house whose front door is open.
-            for gap in (_DOORWAY_M / 2, _DOORWAY_M / 4, _SEAM_M):
-                grown = shapely.get_parts(walls.buffer(gap, join_style="mitre"))
-                hollow = [shapely.Polygon(part.exterior) for part in grown if len(part.interiors)]
-                region = shapely.union_all(hollow).buffer(-gap - _SEAM_M, join_style="mitre")
-                if region.difference(walls).area > _LEAST_FLOOR_M2:
-                    return _polygons(region)
-        return shapely.Polygon()
 
 
 def _check_size(region: BaseGeometry, house: str) -> None:
@@ -181,11 +191,3 @@ def _planned_floor(room: PlanRoom | None) -> BaseGeometry:
 def _largest_first(region: BaseGeometry) -> list[shapely.Polygon]:
     parts = (part for part in shapely.get_parts(region) if not part.is_empty)
     return sorted(parts, key=lambda part: -part.area)
-
-
-def _closed(region: BaseGeometry, seam: float) -> BaseGeometry:
-    return region.buffer(seam, join_style="mitre").buffer(-seam, join_style="mitre")
-
-
-def _polygons(region: BaseGeometry) -> BaseGeometry:
-    return shapely.union_all([part for part in shapely.get_parts(region) if part.area > 0.01])

@@ -1,19 +1,22 @@
-"""What a root body is: from the metadata, else from the library's table, else from its name."""
+"""What the files say that a root body is: its metadata, the library, annotations and its name."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
+from audit.scene.roots import is_unnamed
 from audit.scene.sidecars import Entry
-from audit.scene.vocabulary import MOUNTED, PART_WORDS, STRUCTURE, TYPE_OF_WORD
+from audit.scene.type_words import Hints, camel_case, label_of, type_hints, type_of_category
+from reports.records.objects import TypeSource
 
 Source = Literal["thor", "objaverse", "custom", "unknown"]
-TypeSource = Literal["metadata", "library", "name", "unknown"]
 
 # <lemma>_<hash or uid>_<count>_0_<room>
 _RELEASED = re.compile(r"(?P<lemma>.*)_(?P<hash>[0-9a-f]{32})_(?P<count>\d+)_\d+_(?P<room>\d+)")
 # The converter's earlier names: Fridge|2|0, Cup|surface|2|15.
 _PIPED = re.compile(r"(?P<lemma>[A-Za-z]+)\|(?:surface\|)?(?P<room>\d+)\|(?P<count>\d+)[|\d]*")
+# The asset id of a part of an iTHOR scene: its name in Unity, and a hash.
+_FIXTURE_ID = re.compile(r"(.*)_[0-9a-f]{8}")
 _SOURCES: dict[str | None, Source] = {
     "thor_obj": "thor",
     "objaverse_obj": "objaverse",
@@ -23,79 +26,99 @@ ROOM_BODY = re.compile(r"room[_|](\d+)", re.IGNORECASE)
 
 
 class Identity(NamedTuple):
-    """`stem` and `number` make its instance id. `room` is the room number in its name."""
+    """`stem` and `number` make its instance id. `room` is the room number in its name.
+
+    Where no file states the type, `type` is a mere label, and `hints` has what the name suggests.
+    A `fixture` is part of an iTHOR scene, which marks every receptacle with a site.
+    """
 
     type: str
     type_source: TypeSource
+    hints: Hints
+    fixture: bool
     asset_id: str | None
     source: Source
     stem: str
     number: int
     room: str | None
 
+    @property
+    def is_stated(self) -> bool:
+        return self.type_source in ("metadata", "library", "annotations")
 
-def camel_case(text: str) -> str:
-    """Letters and digits only, so that it can stand in an address."""
-    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", text))
+
+def is_converted(body: str) -> bool:
+    """Whether MolmoSpaces' converter named it, which gives each object a root body of its own."""
+    return bool(_RELEASED.fullmatch(body) or _PIPED.fullmatch(body))
 
 
-def words_of(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*", name)]
+def untyped_uid(body: str, entry: Entry | None) -> str | None:
+    """The uid of an Objaverse object whose metadata gives no category."""
+    entry, released = entry or Entry(), _RELEASED.fullmatch(body)
+    if entry.category or _source(body, entry) != "objaverse":
+        return None
+    return entry.asset_id or (released["hash"] if released else None)
 
 
 def identify(
-    body: str, entry: Entry | None, by_hash: Callable[[str], tuple[str, str] | None]
+    body: str,
+    entry: Entry | None,
+    by_hash: Callable[[str], tuple[str, str] | None],
+    categories: Mapping[str, str],
 ) -> Identity:
-    """`by_hash` gives the THOR asset id and type for the hash in a body's name."""
+    """`by_hash` gives the THOR asset id and type for a hash. `categories` are by Objaverse uid."""
     released = _RELEASED.fullmatch(body)
     match = released or _PIPED.fullmatch(body)
-    lemma = match["lemma"] if match else body
-    entry = entry or Entry()
-    objaverse = (bool(released) and lemma.startswith("obja")) or (entry.category or "").startswith(
-        "Obja"
-    )
-    source = _SOURCES.get(
-        entry.object_enum, "objaverse" if objaverse else "thor" if match else "unknown"
-    )
-    asset_id, kind = entry.asset_id or None, camel_case((entry.category or "").removeprefix("Obja"))
+    lemma, entry = match["lemma"] if match else body, entry or Entry()
+    source, asset_id, category = _source(body, entry), entry.asset_id or None, entry.category or ""
+    fixture = _FIXTURE_ID.fullmatch(category)
+    is_id = fixture or (category == asset_id and re.search(r"\d", category))
+    kind = "" if is_id else camel_case(category.removeprefix("Obja"))
     type_source: TypeSource = "metadata"
-    if released and source == "objaverse":
-        asset_id, lemma = asset_id or released["hash"], lemma.removeprefix("obja")
+    if source == "objaverse":
+        if released:
+            asset_id, lemma = asset_id or released["hash"], lemma.removeprefix("obja")
+        if not kind:
+            kind, type_source = type_of_category(categories.get(asset_id or "", "")), "annotations"
     elif released and not (kind and asset_id) and (known := by_hash(released["hash"])):
         asset_id = asset_id or known[0]
-        kind, type_source = (kind, type_source) if kind else (known[1], "library")
+        if not kind and not _FIXTURE_ID.fullmatch(known[1]):
+            kind, type_source = known[1], "library"
+    hints = Hints()
     if not kind:
-        named = _type_in_name(lemma) or _type_in_name((entry.object_id or "").split("|")[0])
-        label = "" if body.startswith("(unnamed") else camel_case(re.sub(r"\d+", " ", lemma))[:40]
+        name = fixture[1] if fixture else category if is_id else lemma
+        # ProcTHOR's object ids start with the type. Holodeck's start with "small94".
+        named, by_id = type_hints(name), type_hints((entry.object_id or "").split("|")[0])
+        hints = Hints(named.plain + (() if is_id else by_id.plain), named.loose)
+        label = "" if is_unnamed(body) else label_of(name)
         # A released lemma is a real word for the thing. Any other name is only a label.
-        kind = named or label or "Object"
-        type_source = "name" if named or (match and label) else "unknown"
+        kind, type_source = (
+            label or "Object",
+            "name" if match and label and not is_id else "unknown",
+        )
     if source == "objaverse":
-        stem = f"{kind.lower()}_{(asset_id or body)[:6]}"
+        stem = f"{(*hints.plain, kind)[0].lower()}_{(asset_id or body)[:6]}"
     else:
         stem = asset_id or (f"{lemma}_{released['hash'][:6]}" if released else lemma)
-    count = max(int(match["count"]) - bool(released), 0) if match else 0
-    room = str(int(match["room"])) if match else None
     return Identity(
-        kind, type_source, asset_id, source, re.sub(r"[^\w.-]+", "_", stem), count, room
+        type=kind,
+        type_source=type_source,
+        hints=hints,
+        fixture=bool(fixture),
+        asset_id=asset_id,
+        source=source,
+        stem=re.sub(r"[^\w.-]+", "_", stem),
+        number=max(int(match["count"]) - bool(released), 0) if match else 0,
+        # Holodeck writes 0 wherever a thing stands, and ProcTHOR has no room 0.
+        room=str(int(match["room"])) if match and int(match["room"]) else None,
     )
 
 
-def _names_a_part(word: str) -> bool:
-    return len(word) == 1 or word in PART_WORDS
-
-
-def _type_in_name(name: str) -> str | None:
-    """The last run of words that is a type: 'kitchen_coffee_table2' is a CoffeeTable."""
-    if name.lower() in TYPE_OF_WORD:
-        return TYPE_OF_WORD[name.lower()]
-    words = words_of(name)
-    for end in range(len(words), 0, -1):
-        for start in range(max(end - 3, 0), end):
-            kind = TYPE_OF_WORD.get("".join(words[start:end]))
-            if kind in STRUCTURE and MOUNTED.intersection(words[end:]):
-                continue
-            # A floor_mat is not the floor. Taken for it, it would stop blocking the robot.
-            if kind and (kind != "Floor" or all(map(_names_a_part, words[end:]))):
-                return kind
-    return None
+def _source(body: str, entry: Entry) -> Source:
+    if entry.object_enum in _SOURCES:
+        return _SOURCES[entry.object_enum]
+    if (entry.category or "").startswith("Obja") or (
+        body.startswith("obja") and _RELEASED.fullmatch(body)
+    ):
+        return "objaverse"
+    return "thor" if is_converted(body) else "unknown"

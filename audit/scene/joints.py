@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import mujoco
 import numpy as np
 
-from audit.scene.document import Document
-from audit.scene.roots import RawJoint, Root
+from audit.scene.roots import RawJoint
 from audit.scene.vocabulary import OPEN_AT_ZERO
 from navmesh.packed import Floats
 
@@ -25,40 +24,10 @@ def closed_and_open(joint: RawJoint, object_type: str) -> tuple[float, float]:
     return (farthest, closed) if object_type in OPEN_AT_ZERO else (closed, farthest)
 
 
-def constrained_joints(documents: Sequence[Document], roots: Sequence[Root]) -> set[RawJoint]:
-    """Those that an equality constraint or a limited tendon holds, or whose part one holds."""
-    held = {
-        (key[:-1], name, document is not documents[0])
-        for document in documents
-        for constraint in document.root.iterfind("equality/*")
-        if constraint.get("active") != "false"
-        for key, name in constraint.attrib.items()
-        if key[:-1] in ("body", "joint", "site")
-    }
-    held |= {
-        ("joint", joint.get("joint", ""), document is not documents[0])
-        for document in documents
-        for tendon in document.root.iterfind("tendon/fixed")
-        if "range" in tendon.attrib or document.root.find("equality/tendon") is not None
-        for joint in tendon
-    }
-    if not held:
-        return set()
-
-    def is_held(kind: str, name: str) -> bool:
-        """An attached model's names have gained a prefix."""
-        return (kind, name, False) in held or any(
-            attached and kind == its_kind and name.endswith(its_name)
-            for its_kind, its_name, attached in held
-        )
-
-    found: list[RawJoint | None] = []
-    for root in roots:
-        found += [j for j in root.joints if is_held("joint", j.name) or is_held("body", j.body)]
-        if root.joints:
-            found += [geom.joint for geom in root.geoms if is_held("body", geom.body)]
-            found += [site.joint for site in root.sites if is_held("site", site.name)]
-    return {joint for joint in found if joint}
+def hinge_of(joint: RawJoint) -> Floats:
+    """A point on its axis, then the axis, where the file has them."""
+    data = joint.chunk.data
+    return np.array([data.xanchor[joint.joint_id], data.xaxis[joint.joint_id]])
 
 
 def travel_transforms(joints: Sequence[RawJoint], ends: Floats, stops: Floats) -> Floats:

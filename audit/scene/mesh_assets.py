@@ -15,6 +15,8 @@ from navmesh.packed import Floats, Ints
 
 # In the order of MuJoCo's mjtMeshInertia.
 _INERTIAS = ("convex", "exact", "legacy", "shell")
+_FORMATS = {"model/obj": "obj", "model/stl": "stl", "model/vnd.mujoco.msh": "msh"}
+_ENDINGS = {".stl": "stl", ".msh": "msh"}
 
 
 @dataclass(slots=True)
@@ -29,6 +31,12 @@ class MeshAsset:
     is_shell: bool = False
     inline: Floats | None = None
     inline_faces: Ints | None = None
+
+    @property
+    def format(self) -> str:
+        """ "obj", "stl" or "msh": by its `content_type`, or else its file's ending."""
+        stated = _FORMATS.get(self.element.get("content_type", ""))
+        return stated or _ENDINGS.get((self.path or "")[-4:].lower(), "obj")
 
 
 class _Settings(NamedTuple):

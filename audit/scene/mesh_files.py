@@ -3,6 +3,7 @@
 import re
 import struct
 import zlib
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -38,14 +39,14 @@ def is_flat(vertices: Floats) -> bool:
     return bool(thin < 1e-13 * wide or thin * middle * wide < 1e-33)
 
 
-def read_triangles(path: str) -> Floats:
+def read_triangles(path: str, kind: str) -> Floats:
     """Every face, as (n, 3, 3)."""
     data = read_bytes(Path(path))
-    vertices = parse_vertices(path, data)
-    if path.lower().endswith(".stl"):
+    vertices = parse_vertices(path, kind, data)
+    if kind == "stl":
         return vertices.reshape(-1, 3, 3)
     try:
-        if path.lower().endswith(".msh"):
+        if kind == "msh":
             faces = struct.unpack_from("<4i", data)[3]
             return np.asarray(vertices[np.frombuffer(data[-12 * faces :], "<i4").reshape(-1, 3)])
         fans = []
@@ -58,12 +59,12 @@ def read_triangles(path: str) -> Floats:
         raise AuditError(f"The mesh {path} has a broken face: {error}.") from error
 
 
-def parse_vertices(path: str, data: bytes) -> Floats:
+def parse_vertices(path: str, kind: str, data: bytes) -> Floats:
     try:
-        if path.lower().endswith(".stl"):
+        if kind == "stl":
             facets = np.frombuffer(data, _STL_FACET, struct.unpack_from("<I", data, 80)[0], 84)
             vertices = facets["corners"].astype(float)
-        elif path.lower().endswith(".msh"):
+        elif kind == "msh":
             (count,) = struct.unpack_from("<i", data)
             vertices = np.frombuffer(data, "<f4", 3 * count, 16).astype(float)
         else:
@@ -94,12 +95,12 @@ def _hull_of(vertices: Floats) -> Floats:
     )
 
 
-def _encode(path: str) -> bytes:
+def _encode(path: str, kind: str) -> bytes:
     """A header of status and checksum, then the vertices, or the error for an unreadable mesh."""
     data = read_bytes(Path(path))
     try:
-        vertices = parse_vertices(path, data)
-        if path.lower().endswith(".obj") and b"\nf" not in data:
+        vertices = parse_vertices(path, kind, data)
+        if kind == "obj" and b"\nf" not in data:
             raise AuditError(f"The mesh {path} has no faces: it may have been cut short.")
     except AuditError as error:
         return _HEADER.pack(2, 0) + str(error).encode(errors="replace")
@@ -116,5 +117,20 @@ def _decode(data: bytes) -> Mesh | str:
     return Mesh(np.ndarray((len(data) // 24, 3), float, data, _HEADER.size), bool(status), checksum)
 
 
-# Each value is a mesh, or what is wrong with its file.
-MESHES = FileCache("meshes-1", _encode, _decode)
+def _encode_triangles(path: str, kind: str) -> bytes:
+    return read_triangles(path, kind).tobytes()
+
+
+_FORMATS = ("obj", "stl", "msh")
+TRIANGLES = {
+    kind: FileCache(
+        f"triangles-{kind}-1",
+        partial(_encode_triangles, kind=kind),
+        lambda data: np.frombuffer(data).reshape(-1, 3, 3),
+    )
+    for kind in _FORMATS
+}
+# By format. Each value is a mesh, or what is wrong with its file.
+MESHES = {
+    kind: FileCache(f"meshes-{kind}-1", partial(_encode, kind=kind), _decode) for kind in _FORMATS
+}

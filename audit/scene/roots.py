@@ -10,6 +10,7 @@ from navmesh.packed import Floats
 
 # MuJoCo's geom types, beside those in `primitives`.
 PLANE, HEIGHT_FIELD, MESH, SDF = 0, 1, 7, 8
+UNNAMED = "(unnamed"
 
 
 class Geom(NamedTuple):
@@ -24,7 +25,9 @@ class Geom(NamedTuple):
     meshes: list[MeshAsset]
     body: str
     joint: "RawJoint | None"
-    alpha: float = 1.0
+    alpha: float
+    contype: int
+    conaffinity: int
 
 
 class Site(NamedTuple):
@@ -32,7 +35,28 @@ class Site(NamedTuple):
     position: Floats
     rotation: Floats
     half: Floats
+    body: str
     joint: "RawJoint | None"
+
+
+@dataclass(eq=False, slots=True)
+class Body:
+    """`parent` is None for a child of the world body. `joint_names` has joints of every kind."""
+
+    name: str
+    parent: "Body | None"
+    position: Floats
+    quaternion: Floats
+    rotation: Floats
+    joint_names: list[str]
+
+    @property
+    def weld(self) -> "Body | None":
+        """The nearest body, from itself up, that has a joint. None if it is fixed to the world."""
+        body: Body | None = self
+        while body is not None and not body.joint_names:
+            body = body.parent
+        return body
 
 
 @dataclass(eq=False)
@@ -48,25 +72,48 @@ class RawJoint:
     axes: Floats
     chunk: "Chunk"
     address: int
+    joint_id: int
     body_id: int
 
 
 @dataclass(eq=False)
 class Root:
-    """A child of the world body. Each of the world's geoms is one too, with `is_body` false."""
+    """A body with all below it, parents first in `tree`. A geom of the world's has no `tree`.
+
+    `movable`: it has a free joint. `ball_joints` has the body of each, by its name.
+    """
 
     name: str
     position: Floats
     quaternion: Floats
     rotation: Floats
-    is_body: bool = True
     movable: bool = False
-    bodies: list[str] = field(default_factory=list)
+    tree: list[Body] = field(default_factory=list)
     geoms: list[Geom] = field(default_factory=list)
     joints: list[RawJoint] = field(default_factory=list)
-    ball_joints: list[str] = field(default_factory=list)
-    joint_names: list[str] = field(default_factory=list)
+    ball_joints: dict[str, str] = field(default_factory=dict)
     sites: list[Site] = field(default_factory=list)
+
+    @property
+    def bodies(self) -> list[str]:
+        return [body.name for body in self.tree]
+
+    @property
+    def joint_names(self) -> list[str]:
+        return [name for body in self.tree for name in body.joint_names]
+
+    @property
+    def receptacle_sites(self) -> list[Site]:
+        return [site for site in self.sites if names_a_receptacle(site.name)]
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether the reader made it up. Such a name changes with the file's order."""
+    return name.startswith(UNNAMED)
+
+
+def names_a_receptacle(site: str) -> bool:
+    return "receptacle" in site.lower()
 
 
 class Chunk(NamedTuple):

@@ -1,6 +1,7 @@
 """Geoms as convex solids in the world, and what is wrong with their meshes."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
@@ -8,8 +9,9 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from audit.scene.asset_paths import AssetPaths
+from audit.scene.file_cache import Signature
 from audit.scene.mesh_assets import MeshAsset
-from audit.scene.mesh_files import MESHES, Mesh, is_flat, read_triangles
+from audit.scene.mesh_files import MESHES, TRIANGLES, Mesh, is_flat
 from audit.scene.primitives import BOX, CYLINDER, SPHERE, UNIT_BOX, round_vertices
 from audit.scene.roots import MESH, PLANE, Geom
 from navmesh import AuditError
@@ -59,11 +61,11 @@ class Shapes:
         self._read(geoms, _SMALL_VISUAL_BYTES)
 
     def triangles(self, geom: Geom, asset: MeshAsset) -> Floats | None:
-        """A mesh's faces in the world, for floors, which may be concave. None if it has none."""
+        """A mesh's faces in the world, for what is concave. None if it has none."""
         if asset.inline is not None and asset.inline_faces is not None:
             corners = asset.inline[asset.inline_faces]
-        elif asset.path and self.paths.note(asset.path):
-            corners = read_triangles(asset.path)
+        elif asset.path and (status := self.paths.note(asset.path)):
+            corners = TRIANGLES[asset.format].get({asset.path: status})[asset.path]
             self.checksum = zlib.crc32(corners.tobytes(), self.checksum)
         else:
             return None
@@ -75,7 +77,11 @@ class Shapes:
         seen = self.paths.seen
         used = {id(asset): (asset, geom) for geom in geoms for asset in geom.meshes}
         statuses = {asset.path: seen[asset.path] for asset, _ in used.values() if asset.path}
-        files = MESHES.get({p: s for p, s in statuses.items() if s and s[0] <= most_bytes})
+        wanted: dict[str, dict[str, Signature]] = defaultdict(dict)
+        for asset, _ in used.values():
+            if asset.path and (status := statuses[asset.path]) and status[0] <= most_bytes:
+                wanted[asset.format][asset.path] = status
+        files = {p: m for kind, some in wanted.items() for p, m in MESHES[kind].get(some).items()}
         meshes, lost = {}, []
         for key, (asset, geom) in used.items():
             if asset.path is None:

@@ -3,43 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
 
+from audit.scene.items import Item
 from audit.scene.reader import Scene
+from audit.scene.roots import is_unnamed
+from audit.survey.registry import NEAR_M, Frozen, Landmark, Registry, Sign
 from audit.survey.storage import Storage
-from reports.records.manifest import Manifest
 
 # Coordinates this close are a tie. It is no round number, so no designed layout sits on its edge.
 _TIE_M = 0.0173
 _SOURCE_TAGS = {"thor": "thor", "objaverse": "obja"}
-
-
-# What an id is tied to: a kind, then MJCF names.
-Key = tuple[str, ...]
-
-
-class Frozen(NamedTuple):
-    ids: dict[Key, str]
-    retired: list[str]
-
-
-def frozen_ids(manifest: Manifest | None) -> Frozen:
-    if manifest is None:
-        return Frozen({}, [])
-    ids: dict[Key, str] = {}
-    bodiless = count()
-    for room in manifest.rooms:
-        ids["room", room.body or str(next(bodiless))] = room.name
-    for item in manifest.objects:
-        ids["object", item.body] = item.id
-        ids |= {("joint", item.body, joint.name): joint.id for joint in item.joints}
-        found = count()
-        for volume in item.volumes:
-            ids["volume", item.body, volume.site or str(next(found))] = volume.id
-    return Frozen(ids, [*manifest.retired_ids, *manifest.house.without])
 
 
 @dataclass
@@ -71,35 +47,13 @@ def steady_order(keys: Sequence[Sequence[float]], names: Sequence[str]) -> list[
     return ordered(list(range(len(keys))), 0)
 
 
-class _Registry:
-    """Hands out ids: the old one for a known key, and otherwise one that was never used."""
-
-    def __init__(self, frozen: Frozen) -> None:
-        self._known = frozen.ids
-        self._old = {*frozen.ids.values(), *frozen.retired}
-        self._given: set[str] = set()
-        self.ids: dict[Key, str] = {}
-
-    def give(self, key: Key, name: Callable[[int], str], first: int) -> str:
-        address = self._known.get(key)
-        if address is None:
-            candidates = map(name, count(first))
-            address = next(a for a in candidates if a not in self._old and a not in self._given)
-        self._given.add(address)
-        self.ids[key] = address
-        return address
-
-    def retired(self) -> list[str]:
-        return sorted(self._old - self._given)
-
-
 def assign_addresses(scene: Scene, storage: Storage, frozen: Frozen) -> Addresses:
-    registry = _Registry(frozen)
+    registry = Registry(frozen)
     rooms = _rooms(scene, registry)
     objects = _objects(scene, storage, rooms, registry)
     joints = _joints(scene, storage, objects, registry)
     volumes = _volumes(scene, storage, objects, registry)
-    return Addresses(rooms, objects, joints, volumes, Frozen(registry.ids, registry.retired()))
+    return Addresses(rooms, objects, joints, volumes, registry.frozen())
 
 
 def _numbered(prefix: str) -> Callable[[int], str]:
@@ -113,24 +67,26 @@ def _groups(keys: Iterable[tuple[int, object]]) -> Iterable[list[int]]:
     return groups.values()
 
 
-def _rooms(scene: Scene, registry: _Registry) -> list[str]:
+def _rooms(scene: Scene, registry: Registry) -> list[str]:
     rooms = scene.floor.rooms
-    names, repeats, bodiless = [""] * len(rooms), Counter(room.type for room in rooms), count()
+    names, repeats = [""] * len(rooms), Counter(room.type for room in rooms)
     centres = [room.polygon.centroid.coords[0] for room in rooms]
-    for index in steady_order(centres, [room.body or "" for room in rooms]):
+    signs = [("room", room.body) if room.body else room.polygon for room in rooms]
+    order = steady_order(centres, [room.body or "" for room in rooms])
+    # Of the pieces of a room that has been cut up, the largest keeps its name.
+    order.sort(key=lambda k: -rooms[k].polygon.area if registry.known_by(signs[k]) else 0.0)
+    for index in order:
         room = rooms[index]
 
         def name(number: int, kind: str | None = room.type) -> str:
             return kind if kind and number == 0 else _numbered(kind or "Room")(number)
 
         alone = room.type is not None and repeats[room.type] == 1
-        names[index] = registry.give(
-            ("room", room.body or str(next(bodiless))), name, 0 if alone else 1
-        )
+        names[index] = registry.give([signs[index]], name, 0 if alone else 1)
     return names
 
 
-def _objects(scene: Scene, storage: Storage, rooms: list[str], registry: _Registry) -> list[str]:
+def _objects(scene: Scene, storage: Storage, rooms: list[str], registry: Registry) -> list[str]:
     items = scene.items
     ids = [f"structure:{item.root.name}" for item in items]
     placed = (
@@ -144,13 +100,19 @@ def _objects(scene: Scene, storage: Storage, rooms: list[str], registry: _Regist
         )
         for index in (group[k] for k in order):
             prefix = f"{rooms[storage.nearest_rooms[index]]}/{items[index].type}"
-            ids[index] = registry.give(("object", items[index].root.name), _numbered(prefix), 1)
+            ids[index] = registry.give(_object_signs(items[index]), _numbered(prefix), 1)
     for index, item in enumerate(items):
         if item.kind == "pickup":
             prefix = f"inst:{_SOURCE_TAGS.get(item.identity.source, 'custom')}:{item.identity.stem}"
             name = f"{prefix}:{{}}".format
-            ids[index] = registry.give(("object", item.root.name), name, item.identity.number)
+            ids[index] = registry.give(_object_signs(item), name, item.identity.number)
     return ids
+
+
+def _object_signs(item: Item) -> Sequence[Sign]:
+    if is_unnamed(item.root.name):
+        return [Landmark.standing(item.root.position if item.box is None else item.box)]
+    return [("object", item.root.name)]
 
 
 def _rightwards(storage: Storage, owner: int) -> np.ndarray:
@@ -159,7 +121,7 @@ def _rightwards(storage: Storage, owner: int) -> np.ndarray:
     return np.array([-y, x, 0.0]) if x or y else np.array([1.0, 0.0, 0.0])
 
 
-def _joints(scene: Scene, storage: Storage, objects: list[str], registry: _Registry) -> list[str]:
+def _joints(scene: Scene, storage: Storage, objects: list[str], registry: Registry) -> list[str]:
     ids = [""] * len(scene.joints)
     for group in _groups(enumerate(joint.owner for joint in scene.joints)):
         owner = scene.joints[group[0]].owner
@@ -167,22 +129,32 @@ def _joints(scene: Scene, storage: Storage, objects: list[str], registry: _Regis
         centres = [t.closed.centre if (t := storage.travels[k]) else item.centre for k in group]
         keys = [(-centre[2], centre @ right) for centre in centres]
         for position in steady_order(keys, [scene.joints[k].raw.name for k in group]):
-            key = ("joint", item.root.name, scene.joints[group[position]].raw.name)
-            ids[group[position]] = registry.give(key, _numbered(f"{objects[owner]}/joint"), 0)
+            index = group[position]
+            raw, travel = scene.joints[index].raw, storage.travels[index]
+            sign: Sign = ("joint", objects[owner], raw.name)
+            if is_unnamed(raw.name):
+                frame = item.root.position, item.root.quaternion
+                point = travel.closed.handle[0] if travel else item.root.position
+                sign = Landmark.on((raw.kind, objects[owner]), point, *frame)
+            ids[index] = registry.give([sign], _numbered(f"{objects[owner]}/joint"), 0)
     return ids
 
 
-def _volumes(scene: Scene, storage: Storage, objects: list[str], registry: _Registry) -> list[str]:
+def _volumes(scene: Scene, storage: Storage, objects: list[str], registry: Registry) -> list[str]:
     ids = [""] * len(storage.volumes)
     for group in _groups(enumerate(volume.owner for volume in storage.volumes)):
         owner = storage.volumes[group[0]].owner
-        right, found = _rightwards(storage, owner), count()
+        right = _rightwards(storage, owner)
         keys = [(-storage.volumes[k].surface_z, storage.volumes[k].centre @ right) for k in group]
         for position in steady_order(keys, [storage.sites[k] or "" for k in group]):
-            key = (
-                "volume",
-                scene.items[owner].root.name,
-                storage.sites[group[position]] or str(next(found)),
-            )
-            ids[group[position]] = registry.give(key, _numbered(f"{objects[owner]}/volume"), 0)
+            index = group[position]
+            volume, site = storage.volumes[index], storage.sites[index]
+            surface, signs = (*volume.centre[:2], volume.surface_z), list[Sign]()
+            # A volume that had its carcass's address before it had a door keeps it.
+            for holder in dict.fromkeys((owner, storage.carcasses[index])):
+                root, scope = scene.items[holder].root, ("volume", objects[holder])
+                frame = root.position, root.quaternion
+                signs.append((*scope, site) if site else Landmark.on(scope, surface, *frame))
+            radius = max(float(volume.half[:2].min()), NEAR_M)
+            ids[index] = registry.give(signs, _numbered(f"{objects[owner]}/volume"), 0, radius)
     return ids

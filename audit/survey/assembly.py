@@ -1,6 +1,7 @@
 """The scan of one house, from its files to its manifest."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import shapely
@@ -9,12 +10,13 @@ from audit.findings.checks import find_findings
 from audit.options import ScanOptions, unknown_name
 from audit.scene.locate import HouseFiles
 from audit.scene.reader import Scene, read_scene
-from audit.survey.addresses import Addresses, assign_addresses, frozen_ids
+from audit.survey.addresses import Addresses, assign_addresses
 from audit.survey.connections import find_links
 from audit.survey.object_records import object_records
 from audit.survey.plan_records import connection_records, navmesh_record, room_records
 from audit.survey.pose_records import gap_records, pose_records
 from audit.survey.prisms import solid_records
+from audit.survey.registry import frozen_ids
 from audit.survey.roles import find_roles
 from audit.survey.rounding import rings
 from audit.survey.storage import Storage, find_storage
@@ -24,15 +26,15 @@ from audit.tasks.judge import judge_tasks
 from audit.version import VERSION
 from reports.records.manifest import SCHEMA_VERSION, HouseInfo, Manifest
 from standing_poses.costs import cost_table
-from standing_poses.world import travel_stops
 
 
 def scan_house(
     files: HouseFiles, options: ScanOptions, frozen: Manifest | None
 ) -> tuple[Manifest, Scene]:
-    scene = read_scene(files, travel_stops(options.robot.open_threshold))
+    earlier = frozen_ids([frozen] if frozen else [])
+    scene = read_scene(files, options.robot.open_threshold, known=earlier.bodies)
     storage = find_storage(scene)
-    addresses = assign_addresses(scene, storage, frozen_ids(frozen))
+    addresses = assign_addresses(scene, storage, earlier)
     if options.is_what_if:
         scene, storage, addresses = _what_if(scene, storage, addresses, options)
     found = survey(scene, storage, options.robot)
@@ -97,10 +99,14 @@ def _what_if(
         if address not in bodies:
             raise unknown_name("object", address, bodies, scene.files.name)
     without = {bodies[address] for address in options.without}
-    changed = read_scene(scene.files, scene.world.stops, without) if without else scene
+    known = addresses.frozen.bodies
+    read_again = partial(
+        read_scene, scene.files, options.robot.open_threshold, without, known=known
+    )
+    changed = read_again() if without else scene
     if options.doors != "as-is":
         values = _door_values(changed, options.doors == "open")
-        changed = read_scene(scene.files, scene.world.stops, without, values)
+        changed = read_again(values)
     changed_storage = find_storage(changed)
     kept = assign_addresses(changed, changed_storage, addresses.frozen)
     return changed, changed_storage, replace(kept, frozen=addresses.frozen)
@@ -115,6 +121,6 @@ def _door_values(scene: Scene, opened: bool) -> dict[str, float]:
     ):
         if joint.owner in doors and role == "door" and travel is not None:
             values[joint.raw.name] = joint.value_at(
-                max(travel.free_share, joint.share_open) if opened else 0.0
+                max(travel.by_hand.share, joint.share_open) if opened else 0.0
             )
     return values

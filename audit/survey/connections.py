@@ -1,5 +1,6 @@
 """The doors and open walls that join rooms."""
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -28,7 +29,16 @@ def find_links(scene: Scene) -> list[Link]:
     doors = [
         link
         for owner, item in enumerate(scene.items)
-        if item.type in DOORS and len(item.solids) and (link := _door(scene, owner, polygons))
+        if item.type in DOORS and item.copy_of is None and item.identity.source != "objaverse"
+        if len(item.solids) and (link := _door(scene, owner, polygons))
+    ]
+    # A leaf and its frame may be two objects, and are one way through.
+    leaves = [link.span.reshape(2, 2).mean(axis=0) for link in doors if link.kind == "door"]
+    doors = [
+        link
+        for link in doors
+        if link.kind == "door"
+        or all(math.dist(link.span.reshape(2, 2).mean(axis=0), at) > 2 * _WALL_M for at in leaves)
     ]
     return doors + _open_walls(scene, polygons, doors)
 

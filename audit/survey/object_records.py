@@ -3,17 +3,12 @@
 import math
 from collections import defaultdict
 
-from audit.scene.reader import Scene
 from audit.survey.addresses import Addresses
 from audit.survey.rounding import number, vector
 from audit.survey.states import StateFinder
 from audit.survey.surveying import Survey
 from reports.records.objects import Joint, Object, Volume
 from standing_poses.resting import FLOOR, Rest
-from standing_poses.volumes import Access
-
-# MolmoSpaces counts a joint as opened from this share of its range. Below it, contents are hidden.
-_AJAR = 0.15
 
 
 def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
@@ -35,11 +30,15 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
             continue
         identity, rest = item.identity, storage.rests.get(owner, Rest(None, None, None))
         enclosure = storage.enclosures.get(owner)
-        hidden, shut = _concealment(scene, enclosure)
         holder = (
             None if rest.volume is None else addresses.objects[storage.volumes[rest.volume].owner]
         )
         rests_on = owner_of(rest.support) or holder
+        if (
+            rest.volume is not None
+            and rests_on == addresses.objects[storage.carcasses[rest.volume]]
+        ):
+            rests_on = holder
         room, walled = addresses.rooms[storage.nearest_rooms[owner]], enclosure and enclosure.walled
         own_joints = sorted(joints[owner], key=lambda joint: joint.id)
         records.append(
@@ -65,28 +64,18 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
                 relation=None if rests_on is None else "in" if walled else "on",
                 in_volume=None if rest.volume is None else addresses.volumes[rest.volume],
                 under=owner_of(rest.roof),
-                hidden=hidden,
-                hidden_by=[addresses.joints[k] for k in shut] if hidden else [],
+                hidden=owner in survey.cover.hidden,
+                hidden_by=[addresses.joints[k] for k in survey.cover.hidden.get(owner, ())],
                 states=states.of(item, own_joints),
             )
         )
     return sorted(records, key=lambda record: (record.kind == "pickup", record.id))
 
 
-def _concealment(scene: Scene, enclosure: Access | None) -> tuple[bool, list[int]]:
-    """Whether a thing is hidden, and the joints on the way to it that are shut."""
-    if enclosure is None or not enclosure.opaque:
-        return False, []
-    shut = [k for k in enclosure.guards if scene.joints[k].share_open < _AJAR]
-    # It is in plain view as soon as one of the doors right in front of it stands open.
-    nearest = set(enclosure.nearest)
-    covered = bool(shut) and (nearest <= set(shut) or not nearest.issuperset(shut))
-    return bool(enclosure.sealed) or covered, shut
-
-
 def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
     joint, travel = survey.scene.joints[index], survey.storage.travels[index]
-    free = None if travel is None else math.floor(travel.free_share * 1000 + 1e-6) / 1000
+    free = None if travel is None else math.floor(travel.free.share * 1000 + 1e-6) / 1000
+    opened_at = survey.scene.world.parts[index].opened_share
     return Joint(
         id=addresses.joints[index],
         name=joint.raw.name,
@@ -96,8 +85,9 @@ def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
         open=number(joint.open, 5),
         value=number(joint.raw.value, 5),
         free_travel=free,
-        usable=free is not None and free >= survey.robot.open_threshold,
-        blockers=sorted(addresses.objects[k] for k in travel.blockers) if travel else [],
+        opened_at=opened_at,
+        usable=free is not None and free >= opened_at,
+        blockers=sorted(addresses.objects[k] for k in travel.free.blockers) if travel else [],
         in_front=[addresses.joints[k] for k in travel.fronts] if travel else [],
         handle=vector(travel.closed.handle[0]) if travel else None,
     )
@@ -115,7 +105,7 @@ def _volume(survey: Survey, addresses: Addresses, index: int) -> Volume:
         height_m=number(volume.surface_z - survey.scene.floor.z),
         relation="in" if access.walled else "on",
         requires=[addresses.joints[k] for k in access.guards],
-        opaque=access.opaque,
+        opaque=survey.cover.opaque[index],
         covered=number(survey.poses.covered.get(index, 0.0)),
         reason=reason and reason.value,
         blockers=[addresses.objects[k] for k in blockers],

@@ -24,7 +24,7 @@ def room_records(survey: Survey, addresses: Addresses) -> list[Room]:
             number(2 * neck.radius_m),
             vector(neck.point),
             [addresses.objects[k] for k in owners],
-            [survey.scene.items[k].root.movable for k in owners],
+            [survey.scene.items[k].loose for k in owners],
         )
         polygon, area = rings(room.polygon)[0], number(room.polygon.area)
         name, widest = addresses.rooms[index], _widest(neck)

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from audit.scene.reader import Scene
-from audit.scene.vocabulary import CONTROLS, DOORS, names_a_control
+from audit.scene.vocabulary import BASINS, CONTROLS, DOORS, names_a_control
 from audit.survey.storage import Storage
 from standing_poses.world import STATIC
 
@@ -31,8 +31,10 @@ def _role(scene: Scene, storage: Storage, index: int, guards: bool, carries: boo
     if part.parent != STATIC and not guards and (long < 0.35 or middle < _SLIM_M):
         return "handle"
     named = names_a_control(joint.raw.name.removeprefix(joint.raw.body))
-    if (kind in CONTROLS and not carries) or (
-        not guards and kind not in _FOLDING and (named or (middle < _SLIM_M and long < 0.25))
+    if (
+        (kind in CONTROLS and not carries)
+        or (kind in BASINS and not guards)
+        or (not guards and kind not in _FOLDING and (named or (middle < _SLIM_M and long < 0.25)))
     ):
         return "lever"
     if kind in DOORS:

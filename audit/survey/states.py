@@ -68,7 +68,9 @@ class StateFinder:
                 (state, "metadata", text) for state, text in states_in_fields(item.entry.fields)
             )
             planned = self._planned.get(item.entry.object_id, {})
-            yield from ((state, "house JSON", text) for state, text in states_in_fields(planned))
+            for state, text in states_in_fields(planned):
+                if state != "open" or planned.get("openable", True):
+                    yield state, "house JSON", text
 
     def _is_about(self, text: str, body: str) -> bool:
         """`mug_10_dirty` is not about `mug_1`."""

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from audit.scene.items import Item
 from audit.scene.reader import Scene
-from audit.scene.vocabulary import FURNITURE, PICKUPS, RECEPTACLES
+from audit.survey.receptacles import find_receptacles, handed_to_doors
 from navmesh.packed import Floats
 from standing_poses.resting import FLOOR, Rest, find_rests
-from standing_poses.surfaces import find_surfaces
 from standing_poses.travel import Travel, find_travel
 from standing_poses.volumes import Access, Volume, find_access
 from standing_poses.world import STATIC
@@ -18,12 +16,14 @@ from standing_poses.world import STATIC
 # What is set into a wall belongs to the room that its name gives, if that is this near.
 _IN_WALL_M = 0.15
 _OUTSIDE_M = 0.5
+_DOOR_NEAR_M = 0.3
 
 
 @dataclass
 class Storage:
-    """`sites` and `access` are by volume, `travels` by joint, and the rest by object.
+    """`sites`, `carcasses` and `access` are by volume, `travels` by joint, and the rest by object.
 
+    A volume's carcass is the object that it is built into, which need not be its owner.
     `enclosures` says what shuts in each thing to pick up, whether or not it is in a volume.
     """
 
@@ -33,63 +33,48 @@ class Storage:
     travels: list[Travel | None]
     volumes: list[Volume]
     sites: list[str | None]
+    carcasses: list[int]
     access: list[Access]
     rests: dict[int, Rest]
     enclosures: dict[int, Access]
 
 
 def find_storage(scene: Scene) -> Storage:
-    world, travels = scene.world, find_travel(scene.world)
-    named = [pair for owner in range(len(scene.items)) for pair in _volumes_of(scene, owner)]
-    volumes, sites = [volume for volume, _ in named], [site for _, site in named]
-    access = [find_access(world, travels, volume) for volume in volumes]
+    world, travels = scene.world, find_travel(scene.world, scene.physics)
+    receptacles = find_receptacles(scene, travels)
+    built, access = [each.volume for each in receptacles], [each.access for each in receptacles]
     boxes = np.array([np.zeros(6) if item.box is None else item.box for item in scene.items])
     wanted = [
         k for k, item in enumerate(scene.items) if item.kind != "structure" and item.box is not None
     ]
-    rests = find_rests(world, boxes.reshape(-1, 6), volumes, np.array(wanted, np.int64))
+    rests = find_rests(world, boxes.reshape(-1, 6), built, np.array(wanted, np.int64))
     enclosures = {}
     for owner, rest in rests.items():
         if rest.volume is not None:
             enclosures[owner] = access[rest.volume]
         elif world.small[owner] and rest.support not in (None, FLOOR):
             host, carrier = int(world.owners[rest.support]), int(world.carriers[rest.support])
-            if scene.items[host].root.joints:
-                enclosures[owner] = find_access(
-                    world, travels, _around(boxes[owner], host, carrier)
-                )
-    fronts = [_front(scene, owner, travels) for owner in range(len(scene.items))]
-    return Storage(*_rooms(scene), fronts, travels, volumes, sites, access, rests, enclosures)
-
-
-def _around(box: Floats, host: int, carrier: int) -> Volume:
-    return Volume(host, carrier, (box[:3] + box[3:]) / 2, np.eye(3), (box[3:] - box[:3]) / 2)
-
-
-def _volumes_of(scene: Scene, owner: int) -> list[tuple[Volume, str | None]]:
-    item = scene.items[owner]
-    sites = [site for site in item.root.sites if "receptacle" in site.name.lower()]
-    if not sites:
-        found = find_surfaces(scene.world, item.solids, item.yaw) if _may_hold_things(item) else []
-        return [(volume, None) for volume in found]
-    part = {joint.raw: k for k, joint in enumerate(scene.joints) if joint.owner == owner}
-    return [
-        (
-            Volume.upright(
-                owner, part[s.joint] if s.joint else STATIC, s.position, s.rotation, s.half
-            ),
-            s.name,
-        )
-        for s in sorted(sites, key=lambda site: site.name)
-    ]
-
-
-def _may_hold_things(item: Item) -> bool:
-    """A known type says whether its flat tops are meant for things: a television's is not."""
-    unknown = item.type not in FURNITURE and item.type not in PICKUPS
-    return (
-        item.kind == "furniture" and len(item.solids) > 0 and (item.type in RECEPTACLES or unknown)
+            near = world.shut.near(boxes[owner, :3] - _DOOR_NEAR_M, boxes[owner, 3:] + _DOOR_NEAR_M)
+            if (world.carriers[near] != STATIC).any() or scene.items[host].root.joints:
+                around = volume_round(boxes[owner], host, carrier)
+                enclosures[owner] = find_access(world, travels, around)
+    nearest_rooms, outside = _rooms(scene)
+    return Storage(
+        nearest_rooms=nearest_rooms,
+        outside=outside,
+        fronts=[_front(scene, owner, travels) for owner in range(len(scene.items))],
+        travels=travels,
+        volumes=handed_to_doors(scene, receptacles),
+        sites=[each.site for each in receptacles],
+        carcasses=[volume.owner for volume in built],
+        access=access,
+        rests=rests,
+        enclosures=enclosures,
     )
+
+
+def volume_round(box: Floats, host: int, carrier: int = STATIC) -> Volume:
+    return Volume(host, carrier, (box[:3] + box[3:]) / 2, np.eye(3), (box[3:] - box[:3]) / 2)
 
 
 def _front(scene: Scene, owner: int, travels: list[Travel | None]) -> tuple[float, float]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from audit.scene.reader import Scene
 from audit.survey.connections import Link, find_links
+from audit.survey.cover import Cover, find_cover
 from audit.survey.roles import Role, find_roles
 from audit.survey.storage import Storage
 from audit.survey.things import find_things
@@ -34,6 +35,7 @@ class Survey:
     poses: Poses
     rooms: RoomAccess
     gaps: list[Gap]
+    cover: Cover
 
 
 def survey(scene: Scene, storage: Storage, robot: Robot) -> Survey:
@@ -58,13 +60,14 @@ def survey(scene: Scene, storage: Storage, robot: Robot) -> Survey:
     spans = np.array([link.span for link in links]).reshape(-1, 4)
     rooms = find_room_access(finder, structural, spans)
     gaps = find_gaps(finder, _covers(scene), sites)
-    return Survey(scene, storage, robot, roles, links, mesh, poses, rooms, gaps)
+    cover = find_cover(scene, storage, finder.spots.xy, robot.eye_m)
+    return Survey(scene, storage, robot, roles, links, mesh, poses, rooms, gaps, cover)
 
 
 def _covers(scene: Scene) -> dict[int, float]:
     """The furniture that things can hide under, with its yaw."""
     return {
-        owner: item.yaw
+        owner: item.square_yaw(scene.world.solids)
         for owner, item in enumerate(scene.items)
         if item.kind == "furniture" and len(item.solids) and item.box is not None
         if np.prod(item.box[3:5] - item.box[:2]) > _LEAST_COVER_M2

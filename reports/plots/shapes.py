@@ -57,7 +57,12 @@ class PlanShapes:
         """Cut at the robot's height, which leaves out lintels and ceilings."""
         floor_z, robot = self.manifest.house.floor_z, self.manifest.robot
         low, high = floor_z + robot.step_m, floor_z + robot.height_m - 0.01
-        walls = [s for s in self.manifest.solids if s.kind == "wall" and s.z[0] < high]
+        furniture = {item.id for item in self.manifest.objects if item.kind != "structure"}
+        walls = [  # A wall may be of glass.
+            s
+            for s in self.manifest.solids
+            if s.kind in ("wall", "glass") and s.owner not in furniture and s.z[0] < high
+        ]
         hulls = _hulls([solid for solid in walls if solid.z[1] > low])
         return shapely.union_all(shapely.buffer(hulls, _WALL_PAD_M, join_style="mitre"))
 

@@ -6,10 +6,15 @@ from msgspec import Struct
 
 from reports.records.coordinates import XYZ
 
+# The first three are stated by a file. The rest are ours: from its name, or its shape, or none.
+TypeSource = Literal["metadata", "library", "annotations", "name", "guess", "unknown"]
+
 
 class Joint(Struct):
     """`value` is where the file has it. `free_travel` is null if the part has no collider.
 
+    `opened_at` is the share of its range at which it counts as opened: the robot's
+    `open_threshold`, or less for a hinge that can turn past 120°.
     `in_front` must open first. `usable`: it is free to move at least as far as `open_threshold`.
     """
 
@@ -25,6 +30,7 @@ class Joint(Struct):
     blockers: list[str]
     in_front: list[str]
     handle: XYZ | None
+    opened_at: float | None = None
 
 
 class Volume(Struct):
@@ -63,8 +69,9 @@ class State(Struct):
 class Object(Struct):
     """`body` is the MJCF root body, at `position` and `quaternion` (w first).
 
-    `box` is the world bounds and `size` the extents along the body's own axes. `movable`: it has a
-    free joint. `articulated`: it has a hinge or a slide. `rests_on` is an id, "floor", or null.
+    `box` is the bounds along the world's axes. `size` is along the body's own x, y and z, so for a
+    Y-up asset its height comes second. `movable`: it has a free joint.
+    `articulated`: it has a hinge or a slide. `rests_on` is an id, "floor", or null.
     `hidden`: it is behind something closed, which `hidden_by` names if that can open.
     """
 
@@ -72,7 +79,7 @@ class Object(Struct):
     body: str
     kind: Literal["furniture", "pickup", "structure"]
     type: str
-    type_source: Literal["metadata", "library", "name", "unknown"]
+    type_source: TypeSource
     asset_id: str | None
     source: Literal["thor", "objaverse", "custom", "unknown"]
     room: str | None

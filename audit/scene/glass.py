@@ -1,0 +1,68 @@
+"""Which colliders can be seen through. An object looks like its visuals, if it has any."""
+
+import numpy as np
+
+from audit.scene.items import Item
+from audit.scene.roots import MESH, Geom
+from audit.scene.shapes import Shapes
+from audit.scene.vocabulary import GLASS
+from navmesh.packed import Flags, Floats, Packed, from_starts, join
+from standing_poses.sight import can_see
+
+# What is less opaque than this hides nothing.
+_GLASS_ALPHA = 0.6
+# A collider is probed at its middle and this far out to its corners, for a visual this near.
+_PROBE_SHARE, _SKIN_M = 0.5, 0.1
+
+
+def find_glass(items: list[Item], solids: Packed, geoms: list[Geom], shapes: Shapes) -> Flags:
+    """`geoms` has the geom of each solid."""
+    glass = np.zeros(solids.size, bool)
+    for item in items:
+        visuals = [geom for geom in item.root.geoms if not geom.collides and geom.alpha > 0]
+        panes = [geom for geom in visuals if geom.alpha < _GLASS_ALPHA]
+        if item.type in GLASS:
+            glass[item.solids] = True
+        elif not visuals:
+            # A wall's collider may be invisible only because another body is drawn in its place.
+            least = 0.0 if item.kind == "structure" else -1.0
+            glass[item.solids] = [least < geoms[k].alpha < _GLASS_ALPHA for k in item.solids]
+        elif panes or any(0 < geom.alpha < _GLASS_ALPHA for geom in item.root.geoms):
+            glazed = {geom.body for geom in panes}
+            for joint in dict.fromkeys(geoms[k].joint for k in item.solids):
+                doubtful = [
+                    k
+                    for k in item.solids.tolist()
+                    if geoms[k].joint is joint
+                    if geoms[k].body in glazed or 0 < geoms[k].alpha < _GLASS_ALPHA
+                ]
+                # Nothing is kept in a bottle, so its meshes are not worth reading.
+                if doubtful and (item.kind != "pickup" or item.root.joints):
+                    opaque = [g for g in visuals if g.joint is joint and g.alpha >= _GLASS_ALPHA]
+                    glass[doubtful] = _are_bare(solids.take(doubtful), opaque, shapes)
+    return glass
+
+
+def _are_bare(colliders: Packed, opaque: list[Geom], shapes: Shapes) -> Flags:
+    """Whether some line across each collider meets no opaque visual: a pane, and not its frame."""
+    drawn = [shapes.solids([geom for geom in opaque if geom.kind != MESH])[0]]
+    for geom in opaque:
+        for asset in geom.meshes if geom.kind == MESH else ():
+            if (faces := shapes.triangles(geom, asset)) is not None:
+                drawn.append(from_starts(faces.reshape(-1, 3), np.arange(len(faces) + 1) * 3))
+            elif asset.inline is not None:  # MuJoCo draws a mesh with no faces as its hull.
+                drawn.append(shapes.solids([geom._replace(meshes=[asset])])[0])
+    surfaces = join(*drawn)
+    return np.array([_is_bare(points, surfaces) for points in colliders.shapes()], bool)
+
+
+def _is_bare(points: Floats, surfaces: Packed) -> bool:
+    centre = points.mean(axis=0)
+    across, *along = np.linalg.eigh((points - centre).T @ (points - centre))[1].T
+    reach = (np.ptp(points @ across) / 2 + _SKIN_M) * across
+    directions = np.array([[1, 0.9], [1, -0.9], [-1, 0.9], [-1, -0.9]]) @ along
+    corners = points[(points @ directions.T).argmax(axis=0)]
+    starts = np.vstack([centre, centre + _PROBE_SHARE * (corners - centre)])
+    low, high = starts.min(axis=0) - np.abs(reach), starts.max(axis=0) + np.abs(reach)
+    is_far = ((surfaces.boxes[:, :3] > high) | (surfaces.boxes[:, 3:] < low)).any(axis=1)
+    return bool(can_see(surfaces, starts - reach, starts + reach, is_far).any())

@@ -13,6 +13,7 @@ from reports.plots.style import short
 from reports.records.coordinates import XY
 
 ROOM_SCALE = 1.55
+_KNOB_M2 = 0.02
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _AROUND = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 # In font sizes from the middle of the thing that is named.
@@ -35,7 +36,7 @@ class Label:
 def place_labels(shapes: PlanShapes, font_m: float, furniture: bool = True) -> list[Label]:
     """`font_m` is the size of furniture's labels, in metres of floor."""
     placer = _Placer(shapes, font_m)
-    named = [p for p in shapes.pieces if p.item.kind == "furniture" and not p.is_opening]
+    named = [piece for piece in shapes.pieces if _needs_a_label(piece, shapes.pieces)]
     labels = [
         placer.for_room(short(room.name, 28), shape)
         for room, shape in zip(shapes.manifest.rooms, shapes.rooms, strict=True)
@@ -45,6 +46,22 @@ def place_labels(shapes: PlanShapes, font_m: float, furniture: bool = True) -> l
     named.sort(key=lambda piece: (not piece.opens, not piece.item.receptacle, piece.shape.area))
     labels += [placer.for_piece(text, piece) for text, piece in _stacked(named) if furniture]
     return [label for label in labels if label is not None]
+
+
+def _needs_a_label(piece: Piece, pieces: list[Piece]) -> bool:
+    """A knob or a filler panel, which neither opens nor holds things, would crowd out what does."""
+    if piece.item.kind != "furniture" or piece.is_opening:
+        return False
+    if piece.opens or piece.item.receptacle or piece.item.movable:
+        return True
+    is_part = piece.item.type == "Carcass" or piece.item.type_source in ("guess", "unknown")
+    is_part |= piece.shape.area < _KNOB_M2 or piece.item.type in ("Cabinet", "CounterTop")
+    return not is_part or not any(
+        other is not piece
+        and other.item.kind == "furniture"
+        and other.shape.intersects(piece.shape)
+        for other in pieces
+    )
 
 
 def _stacked(pieces: list[Piece]) -> Iterator[tuple[str, Piece]]:

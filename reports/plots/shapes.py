@@ -22,6 +22,7 @@ _SEAM_M = 0.012
 _WALL_PAD_M = 0.025
 # What starts above this is drawn as an outline, so as not to hide the counter under it.
 _OVERHEAD_M = 1.2
+_PLINTH_M = 0.2
 # Names that find no room in a crowded kitchen go here.
 _MARGIN_M = 0.9
 
@@ -38,7 +39,9 @@ class Piece:
 
     @property
     def is_window(self) -> bool:
-        return self.item.type.lower() == "window"
+        """One in a wall. A skylight is overhead like anything else."""
+        low, high = self.item.box or ((0, 0, 0), (0, 0, 0))
+        return self.item.type.lower() == "window" and high[2] - low[2] > _PLINTH_M
 
     @property
     def is_opening(self) -> bool:
@@ -56,14 +59,18 @@ class PlanShapes:
     def walls(self) -> BaseGeometry:
         """Cut at the robot's height, which leaves out lintels and ceilings."""
         floor_z, robot = self.manifest.house.floor_z, self.manifest.robot
-        low, high = floor_z + robot.step_m, floor_z + robot.height_m - 0.01
+        low, high = floor_z + _PLINTH_M, floor_z + robot.height_m - 0.01
         furniture = {item.id for item in self.manifest.objects if item.kind != "structure"}
         walls = [  # A wall may be of glass.
             s
             for s in self.manifest.solids
             if s.kind in ("wall", "glass") and s.owner not in furniture and s.z[0] < high
         ]
-        hulls = _hulls([solid for solid in walls if solid.z[1] > low])
+        tall, short = ([s for s in walls if (s.z[1] > low) == is_tall] for is_tall in (True, False))
+        # A sill shows, and a plinth does not: its furniture is drawn in its place.
+        under = shapely.union_all([piece.shape for piece in self.pieces]) if short else None
+        sills = [hull for hull in _hulls(short) if not shapely.covers(under, hull.centroid)]
+        hulls = np.array([*_hulls(tall), *sills], object)
         return shapely.union_all(shapely.buffer(hulls, _WALL_PAD_M, join_style="mitre"))
 
     @cached_property
@@ -78,7 +85,7 @@ class PlanShapes:
                 owned[solid.owner].append(solid)
         pieces = []
         for item in sorted(manifest.objects, key=lambda item: item.box[1][2] if item.box else 0):
-            if solids := owned.get(item.id):
+            if item.kind != "structure" and (solids := owned.get(item.id)):
                 lowest = min(solid.z[0] for solid in solids) - manifest.house.floor_z
                 missed = item.id in self.out_of_reach
                 pieces.append(

@@ -9,9 +9,9 @@ from standing_poses.world import STATIC, Opened, Part, Physics
 
 # The least lip catches a part. A door's edge glances off a little more.
 _SLIDING_GRAZE_M, _TURNING_GRAZE_M = 0.0001, 0.001
-# Contacts are soft, and this near a hinge they have no leverage on the hand. There a door's corner
-# may dig into its frame by half the thickness of a door.
-_NO_LEVERAGE_M, _DIG_M = 0.03, 0.012
+# Contacts are as stiff as a part is heavy, and near a hinge they have little leverage. So a hand
+# digs the corner of a light door into its frame: this deep for a kilogram, up to a limit.
+_NO_LEVERAGE_M, _DIG_M_KG, _DEEPEST_DIG_M = 0.03, 0.004, 0.012
 # A part that is this deep in something fixed, closed and this share open, is stuck by friction.
 _JAMMED_M, _JAMMED_SHARE = 0.005, 0.25
 
@@ -32,8 +32,9 @@ def collision_shares(
         if (outer := _clear_of_hinge(solids, moving)) is None:
             return shares
         solids = outer
-        if np.isfinite(shares).any():
-            dug_in = first_contacts(world, part, swept, others, pairs, _DIG_M)
+        dig = min(_DIG_M_KG / moving.mass_kg, _DEEPEST_DIG_M)
+        if dig > graze and np.isfinite(shares).any():
+            dug_in = first_contacts(world, part, swept, others, pairs, dig)
             outer_sweep = sweep(world, part, len(world.stops) - 1, {}, outer)
             pushed = first_contacts(world, part, outer_sweep, others, pairs, graze)
             shares = np.maximum(shares, np.minimum(dug_in, pushed))

@@ -46,6 +46,7 @@ class Part:
     `axes` are its own directions, as columns. `grip` lists the solids that may be its handle.
     `hinge` is a point on its axis, and the axis. Constraints stop it at `held_share` of its range,
     and `drags` has the share of each other part that they move along with it, at each stop.
+    `mass_kg` is inf where it is not known.
     """
 
     owner: int
@@ -57,6 +58,7 @@ class Part:
     axes: Floats
     grip: Ints
     opened_share: float
+    mass_kg: float
     held_share: float
     drags: Mapping[int, Floats]
 

@@ -16,7 +16,9 @@ INSET_M = 0.03
 # How far from its part the hand may be when it takes hold.
 GRIP_M = 0.03
 # A part may brush its neighbours this deep without being blocked.
-BRUSH_M, DIG_M = 0.003, 0.012
+BRUSH_M = 0.003
+# A light door gives this much at its hinge: test_joint_travel pushes one.
+DIG_M = 0.012
 TRAVEL_STEPS = 30
 
 
@@ -237,8 +239,9 @@ class Oracle:
                 continue
             owner = self.owner_of(joint.id)
             at_rest = self._depths(joint, 0.0)
-            # A door's corner digs into its frame without stopping it: see test_joint_travel.
-            by = (DIG_M if joint.kind == "hinge" else BRUSH_M) + ROUNDING_M
+            body = self.full.model.joint(joint.name).bodyid[0]
+            is_light = joint.kind == "hinge" and self.full.model.body_subtreemass[body] < 1
+            by = (DIG_M if is_light else BRUSH_M) + ROUNDING_M
             for share in np.linspace(0, joint.free_travel, TRAVEL_STEPS + 1)[1:]:
                 if hit := self._deeper(self._depths(joint, share), at_rest, by):
                     yield f"{joint.id} hits {hit} at {share:.3f}, before {joint.free_travel}"

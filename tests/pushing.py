@@ -14,8 +14,6 @@ def pushed_share(xml, joint, opened=(), hold_others=True):
     The push is slow, so that nothing is got through by momentum. Other joints are held.
     """
     spec = mujoco.MjSpec.from_file(str(xml))
-    for geom in spec.geoms:
-        geom.solref, geom.solimp = [2 * STEP_S, 1], [0.99, 0.999, 0.001, 0.5, 2]
     model = spec.compile()
     model.opt.timestep, model.opt.gravity = STEP_S, (0, 0, 0)
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST

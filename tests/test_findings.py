@@ -7,7 +7,9 @@ import pytest
 import audit
 from audit.demo import furniture as f
 from audit.findings.codes import CODES
+from tests.cabinets import body, carcass, drawer, scan, scan_room, site, thing, wall_geoms
 from tests.small_houses import furnished, one_room, two_rooms
+from tests.small_scenes import box_geom
 
 
 def found(xml, code):
@@ -33,8 +35,8 @@ def test_a_rigid_variant_of_a_mixed_type(tmp_path):
 
 def test_joints_lost_in_the_house_though_the_metadata_and_library_have_them(tmp_path):
     kit = furnished()
-    for body in kit.world.iterfind(".//joint[@type='slide']/.."):
-        body.remove(body.find("joint"))
+    for part in kit.world.iterfind(".//joint[@type='slide']/.."):
+        part.remove(part.find("joint"))
     house = audit.scan(kit.write(tmp_path))
     assert not house.objects["Kitchen/Dresser_01"].articulated
     findings = {each.code: each for each in house.manifest.findings}
@@ -154,3 +156,57 @@ def test_a_wall_unit_is_furniture_and_too_many_targets_are_refused(tmp_path, mon
     monkeypatch.setattr("audit.survey.surveying.MAX_TARGETS", 3)
     with pytest.raises(audit.AuditError, match="past the limit of 3"):
         audit.scan(xml)
+
+
+def subjects(house, code):
+    return [each.subject for each in house.manifest.findings if each.code == code]
+
+
+def test_no_free_floor(tmp_path):
+    walls = body("walls", *wall_geoms(0.6, 3))
+    house = scan(tmp_path, body("floor", box_geom((0, 0.6), (0, 3), (-0.1, 0))), walls)
+    assert subjects(house, "no-free-floor") == ["scene"]
+    assert not subjects(scan_room(tmp_path), "no-free-floor")
+
+
+def test_joints_with_no_range_no_collider_or_a_ball(tmp_path):
+    leaf = box_geom((2, 2.6), (3.97, 3.99), (0.5, 1.1))
+    parts = body("leaf", '<joint name="free_hinge" pos="2 3.97 0" axis="0 0 -1"/>', leaf)
+    ghost = '<geom size=".02" pos="2.3 4.2 1.3" contype="0" conaffinity="0"/>'
+    parts += body("ghost", '<joint name="ghost_hinge" range="0 1"/>', ghost)
+    parts += body("lamp", '<joint name="ball" type="ball"/><geom size=".02" pos="2.3 4.4 1.3"/>')
+    house = scan_room(tmp_path, body("cabinet", carcass((2.0, 2.6)), parts))
+    ids = {joint.name: joint.id for joint in house.joints.values()}
+    assert subjects(house, "joint-unlimited") == [ids["free_hinge"]]
+    assert subjects(house, "joint-unmodelled") == ["Room_01/Cabinet_01", ids["ghost_hinge"]]
+
+
+@pytest.mark.parametrize("openness", [0, 0.8])
+def test_a_slide_that_the_house_json_opened(tmp_path, openness):
+    kit = one_room()
+    kit.place(f.chest("Dresser", 1.0, 0.8, 0.45, 1), 2.0, 3.7)
+    kit.plan["objects"][0]["openness"] = openness
+    house = audit.scan(kit.write(tmp_path))
+    assert subjects(house, "opened-without-ref") == (list(house.joints) if openness else [])
+    assert bool(house.manifest.hiding_places) != bool(openness)
+
+
+def test_what_is_out_of_reach_or_has_no_owner(tmp_path):
+    high = body(
+        "shelf",
+        box_geom((2, 3), (4.7, 5), (2.1, 2.12)),
+        site("ShelfReceptacle", (2, 3), (4.7, 5), (2.12, 2.3)),
+    )
+    low = body("dresser", carcass((4.0, 4.6)), drawer("tray", (4.0, 4.6)))
+    sill = body(
+        "wall_sill",
+        box_geom((0, 0.1), (1, 2), (0, 1)),
+        site("SillReceptacle", (0, 0.1), (1, 2), (1, 1.1)),
+    )
+    stray = site("WorldReceptacle", (1, 2), (1, 2), (0, 0.1))
+    house = scan_room(
+        tmp_path, high, low, sill, stray, thing("mug", 2.5, 4.8, 2.12), thing("cup", 3, 2, 0)
+    )
+    assert subjects(house, "receptacle-unreachable") == ["Room_01/ShelvingUnit_01"]
+    assert subjects(house, "pickup-unreachable") == ["inst:custom:mug:0"]
+    assert subjects(house, "receptacle-unowned") == ["SillReceptacle", "WorldReceptacle"]

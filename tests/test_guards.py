@@ -1,6 +1,5 @@
 """Whatever moving part covers a volume guards it, whoever owns it, and hides what it can."""
 
-import mujoco
 import numpy as np
 import pytest
 
@@ -9,6 +8,7 @@ from audit.tasks.judge import judge_tasks
 from audit.tasks.spec import PlaceSpec, TaskSpec
 from tests.cabinets import GHOST, body, by_body, carcass, door, drawer, scan_room, site, thing
 from tests.oracle import faults_of
+from tests.rays import Rays
 from tests.small_scenes import box_geom
 
 BAY = (4.02, 4.48), (0.5, 1.08)
@@ -21,21 +21,7 @@ def counter(*bays, x=(2.0, 2.8), name="counter"):
 
 
 def is_seen_in_mujoco(house, thing_id):
-    """Whether a ray from any of many eyes on the navmesh meets the thing first, glass apart."""
-    model = mujoco.MjModel.from_xml_path(str(house.files.xml))
-    data, item = mujoco.MjData(model), house.objects[thing_id]
-    alphas = model.geom_rgba[:, 3].copy()
-    tinted = model.geom_matid >= 0
-    alphas[tinted] = model.mat_rgba[model.geom_matid[tinted], 3]
-    model.geom_group[:] = alphas < 0.5
-    mujoco.mj_forward(model, data)
-    hit, groups = np.zeros(1, np.int32), np.array([1, 0, 0, 0, 0, 0], np.uint8)
-    for xy in house.navmesh.sample(3000):
-        eye = np.array([*xy, house.robot.eye_m])
-        mujoco.mj_ray(model, data, eye, np.mean(item.box, axis=0) - eye, groups, 1, -1, hit)
-        if model.body_rootid[model.geom_bodyid[hit[0]]] == model.body(item.body).id:
-            return True
-    return False
+    return Rays(house).eyes_on(house.objects[thing_id]) > 0
 
 
 @pytest.mark.parametrize("name", ["cabinet", "cabinet_door", "xq7"])

@@ -94,12 +94,14 @@ def test_a_drawer_that_is_built_into_a_solid_block_is_jammed(tmp_path):
     assert travel(house, "tray_slide") == 0
 
 
-def test_a_door_whose_corner_digs_into_its_frame_still_opens(tmp_path):
-    """Hinged through the middle of its edge, with soft contacts as MuJoCo has them by default."""
-    leaf = door("leaf", (1.98, 2.62)).replace('pos="1.98 3.978 0"', 'pos="1.99 3.988 0"')
-    assert 'pos="1.99 3.988 0"' in leaf
+@pytest.mark.parametrize(("density", "opens"), [(10, True), (1000, False)])
+def test_only_a_light_door_opens_with_its_corner_digging_into_its_frame(tmp_path, density, opens):
+    leaf = door("leaf", (1.98, 2.62), more=f'density="{density}"')
+    leaf = leaf.replace('pos="1.98 3.978 0"', 'pos="1.99 3.988 0"')  # Mid-way through its edge.
     house = scan_room(tmp_path, body("cabinet", carcass((2.0, 2.6)), leaf))
-    assert joint_named(house, "leaf_hinge").free_travel == 1
+    joint = joint_named(house, "leaf_hinge")
+    shares = joint.free_travel, pushed_share(house.files.xml, joint)
+    assert min(shares) == 1 if opens else max(shares) < 0.3
 
 
 def test_the_ground_stops_a_flap(tmp_path):

@@ -1,5 +1,6 @@
 """A scene's joints as moving parts."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -84,11 +85,19 @@ def find_mechanisms(
                 axes=joint.raw.axes,
                 grip=np.array(grips[part], np.int64),
                 opened_share=least[part],
+                mass_kg=_mass_of(joint.raw, [geoms[solid] for solid in moved[part]]),
                 held_share=0.0 if joint.closed == joint.open else share,
                 drags={number[raw]: joints[number[raw]].share_at(q) for raw, q in dragged.items()},
             )
         )
     return Mechanisms(joints, parts, carriers, stops)
+
+
+def _mass_of(joint: RawJoint, colliders: list[Geom]) -> float:
+    """MuJoCo has weighed only probes in place of meshes."""
+    if any(geom.meshes for geom in colliders):
+        return math.inf
+    return float(joint.chunk.model.body_subtreemass[joint.body_id])
 
 
 def _names_a_grip(geom: Geom, item: Item) -> bool:

@@ -34,9 +34,9 @@ _ELEMENTS_PER_CHUNK = 150
 _DROPPED_TAGS = {"light", "camera", "plugin"}
 _DEFAULT_TAGS = {"default", "geom", "joint", "site", "material", "tendon", "equality", "pair"}
 _RULE_SECTIONS = ("contact", "equality", "tendon")
-# What has no bearing on where a geom is, whether it collides, or can be seen through.
+# What has no bearing on where a geom is, whether it collides or can be seen through, or its mass.
 _DROPPED = {
-    *("material", "user", "mass", "density", "shellinertia", "solimp", "solref", "solmix"),
+    *("material", "user", "shellinertia", "solimp", "solref", "solmix"),
     *("friction", "margin", "gap", "condim", "priority", "group"),
 }
 _GEOM_DROPPED = _DROPPED | {"name", "mesh", "rgba"}

@@ -9,6 +9,7 @@ from audit.survey.states import StateFinder
 from audit.survey.surveying import Survey
 from reports.records.objects import Joint, Object, Volume
 from standing_poses.resting import FLOOR, Rest
+from standing_poses.world import STATIC
 
 
 def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
@@ -75,7 +76,7 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
 def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
     joint, travel = survey.scene.joints[index], survey.storage.travels[index]
     free = None if travel is None else math.floor(travel.free.share * 1000 + 1e-6) / 1000
-    opened_at = survey.scene.world.parts[index].opened_share
+    part = survey.scene.world.parts[index]
     return Joint(
         id=addresses.joints[index],
         name=joint.raw.name,
@@ -85,8 +86,11 @@ def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
         open=number(joint.open, 5),
         value=number(joint.raw.value, 5),
         free_travel=free,
-        opened_at=opened_at,
-        usable=free is not None and free >= opened_at,
+        opened_at=part.opened_share,
+        anchor=vector(part.hinge[0], 4),
+        axis=vector(part.hinge[1], 5),
+        carried_by=None if part.parent == STATIC else addresses.joints[part.parent],
+        usable=free is not None and free >= part.opened_share,
         blockers=sorted(addresses.objects[k] for k in travel.free.blockers) if travel else [],
         in_front=[addresses.joints[k] for k in travel.fronts] if travel else [],
         handle=vector(travel.closed.handle[0]) if travel else None,

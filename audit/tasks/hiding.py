@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Literal
 
 from audit.tasks.places import Place, usable_places
-from audit.tasks.sights import Sights
+from audit.tasks.viewpoints import Viewpoints
 from navmesh import NavMesh
 from reports.records.manifest import Manifest
 from reports.records.verdicts import HidingPlace, LookAlikes
@@ -16,9 +16,9 @@ Kind = Literal["closed", "other-room", "look-alike", "under"]
 
 
 def find_hiding_places(manifest: Manifest, mesh: NavMesh) -> list[HidingPlace]:
-    sights = Sights(manifest, mesh)
-    hidden = [(p, rooms) for p in usable_places(manifest) if (rooms := sights.hidden_from(p))]
-    watched = [(p, rooms, watch) for p, rooms in hidden if (watch := sights.watch_pose(p))]
+    viewpoints = Viewpoints(manifest, mesh)
+    hidden = [(p, rooms) for p in usable_places(manifest) if (rooms := viewpoints.hidden_from(p))]
+    watched = [(p, rooms, watch) for p, rooms in hidden if (watch := viewpoints.watch_pose(p))]
     closed = defaultdict(list)
     for place, _, _ in watched:
         if place.is_shut_away:

@@ -1,17 +1,15 @@
 """From where a place can be watched, and from where it cannot be seen."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 
 from audit.tasks.places import Place
 from navmesh import NavMesh
 from navmesh.packed import Floats
-from reports.records.geometry import prisms_of
 from reports.records.manifest import Manifest
 from reports.records.poses import Gap
-from standing_poses.sight import can_see
+from reports.records.sightlines import Sightlines
 from standing_poses.spots import roomy_spots
 
 # The robot watches from far enough to leave room for a person, and near enough to see.
@@ -20,23 +18,12 @@ _WATCH_M, _BEST_WATCH_M = (1.0, 4.5), 2.0
 _THING_HEIGHT_M, _THING_WIDTH_M = 0.3, 0.08
 
 
-class Sights:
-    """Outlines are a little larger than their solids, so each question takes its own safe side.
-
-    Only walls count as hiding a place, and all furniture as blocking the view of it.
-    """
+class Viewpoints:
+    """Only walls count as hiding a place, and all furniture as blocking the view of it."""
 
     def __init__(self, manifest: Manifest, mesh: NavMesh) -> None:
-        eye_z = manifest.house.floor_z + manifest.robot.eye_m
-        solids = [solid for solid in manifest.solids if solid.kind in ("wall", "furniture", "open")]
-        self._prisms = prisms_of(solids)
-        self._walls = self._prisms.take([k for k, s in enumerate(solids) if s.kind == "wall"])
-        low, high = self._prisms.boxes[:, :2].T, self._prisms.boxes[:, 3:5].T
-        self._centres, self._spans = (low + high).copy() / 2, (high - low).copy() / 2
-        self._is_open = np.array([solid.kind == "open" for solid in solids], bool)
-        self._by_joint = defaultdict(list)
-        for index, solid in enumerate(solids):
-            self._by_joint[solid.joint].append(index)
+        self._lines = Sightlines(manifest)
+        eye_z = self._lines.eye_z
         asked = [pose for pose in manifest.poses if pose.usable and pose.purpose == "room"]
         self._rooms = [pose.target for pose in asked]
         self._room_eyes = np.array([(*pose.xy, eye_z) for pose in asked]).reshape(-1, 1, 3)
@@ -46,19 +33,13 @@ class Sights:
     def watch_pose(self, place: Place) -> tuple[float, float, float] | None:
         """Where the robot sees a hand go into the place, with its doors open."""
         points = _hand_points(place)
-        apart = np.abs(self._centres - points[0, :2, None]) > self._spans + _WATCH_M[1]
-        ignored = self._is_open | apart[0] | apart[1]
-        for joint in place.guards:
-            rows = self._by_joint[joint]
-            # The joint's part is now where it is when open; a drawer does not hide its own inside.
-            boxes = self._prisms.boxes[rows]
-            holds = ((boxes[:, :2] <= points[0, :2]) & (points[0, :2] <= boxes[:, 3:5])).all(axis=1)
-            ignored[rows] = ~self._is_open[rows] | holds
         distances = np.hypot(*(self._eyes[:, :2] - points[0, :2]).T)
         near = np.flatnonzero((distances >= _WATCH_M[0]) & (distances <= _WATCH_M[1]))
         near = near[np.argsort(np.abs(distances[near] - _BEST_WATCH_M), kind="stable")]
         for some in (near[:6], near[6:]):  # One of the best few nearly always sees it.
-            seen = can_see(self._prisms, self._eyes[some, None], points, ignored).any(axis=1)
+            seen = self._lines.sees(self._eyes[some, None], points, place.pose.joint_values).any(
+                axis=1
+            )
             if seen.any():
                 x, y, _ = self._eyes[some[seen.argmax()]].tolist()
                 return x, y, round(math.atan2(points[0, 1] - y, points[0, 0] - x), 3) + 0.0
@@ -68,7 +49,7 @@ class Sights:
         """The rooms from whose pose no part of the place's rim can be seen."""
         if place.is_shut_away:
             return self._rooms
-        seen = np.atleast_1d(can_see(self._walls, self._room_eyes, _rim(place)).any(axis=1))
+        seen = np.atleast_1d(self._lines.sees_past_walls(self._room_eyes, _rim(place)).any(axis=1))
         return [
             room
             for room, sees in zip(self._rooms, seen, strict=True)

@@ -136,6 +136,28 @@ def test_the_map_is_free_at_poses_and_is_not_eroded(demo):
     assert view.chunks["px_per_m"] == 200
 
 
+@pytest.mark.parametrize(
+    ("dataset", "file", "name", "mode"),
+    [
+        ("ithor", "FloorPlan1_physics.xml", "FloorPlan1_physics_map.png", "L"),
+        ("ithor", "FloorPlan1_physics_ceiling.xml", "FloorPlan1_physics_map.png", "L"),
+        ("procthor-10k-val", "val_2_ceiling.xml", "val_2_map.png", "RGB"),
+        ("procthor-10k-val", "val_2.xml", "val_2_map.png", "RGB"),
+    ],
+)
+def test_the_map_has_the_name_and_channels_that_molmospaces_loads(demo, dataset, file, name, mode):
+    info = msgspec.structs.replace(demo.manifest.house, dataset=dataset, file=file)
+    files = export_files(msgspec.structs.replace(demo.manifest, house=info), "molmospaces")
+    image = Image.open(io.BytesIO(files[name]))
+    assert image.mode == mode
+    row, column = np.array(json.loads(image.info["world_to_map"])) @ [
+        *demo.pose("Kitchen").xy,
+        0,
+        1,
+    ]
+    assert np.all(np.array(image)[round(row), round(column)]) and not np.array(image)[0, 0].any()
+
+
 def test_csv_has_every_pose_and_cost_and_no_formula(demo):
     manifest = msgspec.json.decode(msgspec.json.encode(demo.manifest), type=type(demo.manifest))
     manifest.poses[0].target, manifest.costs_m[0][1] = "=1+1", None

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ from navmesh import AuditError
 from reports.files.text import file_name
 from reports.records.coordinates import XY
 from reports.records.geometry import blocking, floor_of
-from reports.records.manifest import Manifest
+from reports.records.manifest import HouseInfo, Manifest
 
 _PX_PER_M = 200.0
 _MARGIN_M = 1.0
@@ -23,7 +24,10 @@ _ROOM_CODES = range(1, 256)
 
 
 def map_files(manifest: Manifest) -> dict[str, bytes | str]:
-    """Red and green are 255 where the floor is free, and blue is the room's code there."""
+    """Red and green are 255 where the floor is free, and blue is the room's code there.
+
+    An iTHOR scene's map is one grey channel, with no rooms.
+    """
     floor = floor_of(manifest)
     if floor.is_empty:
         raise AuditError(f"{manifest.house.name} has no floor to draw.")
@@ -54,9 +58,19 @@ def map_files(manifest: Manifest) -> dict[str, bytes | str]:
         "px_per_m": scale,
         "room_ids_to_name": {code: room.body or room.name for code, room in rooms.items()},
     }
+    if _is_ithor(manifest.house):
+        image, chunks["room_ids_to_name"] = free, None
+    else:
+        image = Image.merge("RGB", (free, free, Image.composite(codes, free, free)))
     info, stream = PngInfo(), io.BytesIO()
     for key, value in chunks.items():
         info.add_text(key, json.dumps(value))
-    blue = Image.composite(codes, free, free)
-    Image.merge("RGB", (free, free, blue)).save(stream, "PNG", pnginfo=info)
-    return {f"{file_name(manifest.house.name)}_map.png": stream.getvalue()}
+    image.save(stream, "PNG", pnginfo=info)
+    # MolmoSpaces looks for it under the name of the scene's file.
+    stem = manifest.house.file.removesuffix(".xml").replace("_ceiling", "")
+    return {f"{file_name(stem)}_map.png": stream.getvalue()}
+
+
+def _is_ithor(house: HouseInfo) -> bool:
+    """MolmoSpaces picks its reader by "ithor" in the path, where a copied scene would go back."""
+    return "ithor" in house.dataset or bool(re.match(r"FloorPlan\d+_physics", house.file))

@@ -27,6 +27,7 @@ MESH = b"v 0 0 0\nv .4 0 0\nv 0 .4 0\nv 0 0 .4\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3
 # It does not compress, and spans several zstd blocks, so a cut falls inside this last file.
 TEXTURE = random.Random(0).randbytes(400_000)
 CHAIR = "Common Objects/Chair_1"
+ANNOTATIONS = "objects/objathor_metadata/objects_metadata.json.gz"
 
 
 def house(name, *meshes):
@@ -164,12 +165,28 @@ def test_only_what_is_needed_is_fetched_and_only_once(server, tree):
         f"objects/thor/{CHAIR}/texture.png",
         "objects/thor/asset_id_to_object_type.json",
         "objects/objaverse/abc/m.obj",
+        ANNOTATIONS,
     }
     server.asked.clear()
     assert fetch(server.url, tree, "val_1").archives == 0
     assert server.asked == []
     (tree / "objects/objaverse/abc/m.obj").unlink()
     assert fetch(server.url, tree, "val_1").archives == 1
+
+
+def test_the_annotations_come_with_any_house_that_uses_objaverse(storage, tree):
+    fetch(storage, tree, "val_3")
+    assert not (tree / ANNOTATIONS).exists()
+    fetch(storage, tree, "val_1")
+    (tree / ANNOTATIONS).unlink()  # As in a tree that was fetched without them.
+    assert fetch(storage, tree, "val_1").archives == 1
+    assert (tree / ANNOTATIONS).exists()
+
+
+def test_a_source_without_the_annotations_still_gives_the_house(storage, tree):
+    shutil.rmtree(storage / "objects/objathor_metadata")
+    assert fetch(storage, tree, "val_1").unavailable == [ANNOTATIONS]
+    assert (tree / VAL / "val_1.xml").exists()
 
 
 def test_a_split_with_the_whole_library(storage, tree):
@@ -249,7 +266,7 @@ def test_a_damaged_copy_of_an_index_is_dropped(server, tree, tmp_path):
     next((tmp_path / "cache").rglob("scenes/**/*.gz")).write_bytes(b"\x1f\x8b")
     with pytest.raises(AuditError, match="run it again"):
         fetch(server.url, tree, "val_1")
-    assert fetch(server.url, tree, "val_1").archives == 4
+    assert fetch(server.url, tree, "val_1").archives == 5
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from audit.fetch.transfer import Mirror
 from audit.fetch.tree import check_ours, check_space, move_files, staging
 from audit.fetch.unpacking import check_archive, unpack
 from audit.library.references import missing_files
+from audit.library.sources import ANNOTATIONS
 from audit.library.walk import TYPE_TABLE
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import read_document
@@ -25,6 +26,7 @@ from reports.files.text import count, natural
 _HOUSES_AT_ONCE = 100
 _DOWNLOADS_AT_ONCE = 4
 _THOR = "objects/thor"
+_ANNOTATIONS = f"objects/objathor_metadata/{ANNOTATIONS}"
 
 
 class Fetched(Struct):
@@ -67,7 +69,7 @@ class Fetcher:
         elif scenes:
             self._tell(
                 f"Their objects are known once they are here: at most {_size(library):,.1f} MB of "
-                "THOR's, and any from Objaverse."
+                "THOR's, and any from Objaverse, with its annotations."
             )
         first = library if whole_library else []
         if dry_run:
@@ -109,10 +111,15 @@ class Fetcher:
         with staging(self._tree) as stage:
             archives = {archive for house in houses for archive in house.archives}
             self._install(archives, stage, result)
-            needed = set[str]()
+            used = set[str]()
             for scene in (scene for house in houses for scene in house.scenes):
-                needed |= self._lacked_by(scene, stage if (stage / scene).exists() else self._tree)
+                used |= _files_of(scene, stage if (stage / scene).exists() else self._tree)
+            needed = {f for f in used if not ((self._tree / f).exists() or (stage / f).exists())}
             objects = self._archives_with(needed)
+            uses_objaverse = any(file.startswith("objects/objaverse/") for file in used)
+            if uses_objaverse and not (self._tree / _ANNOTATIONS).exists():
+                needed.add(_ANNOTATIONS)
+                objects |= self._annotations()
             # The scan types assets by this table. It can do without.
             if not (self._tree / _THOR / TYPE_TABLE).exists():
                 objects |= self._archives_with({f"{_THOR}/{TYPE_TABLE}"})
@@ -123,11 +130,13 @@ class Fetcher:
             result.unavailable += [file for file in needed if not (self._tree / file).exists()]
             move_files(stage, self._tree)
 
-    def _lacked_by(self, scene: str, root: Path) -> set[str]:
-        paths = AssetPaths([])
-        missing = missing_files([read_document(str(root / scene), paths)], paths)
-        files = {os.path.relpath(path, root) for path in missing}
-        return {file for file in files if not (self._tree / file).exists()}
+    def _annotations(self) -> set[Archive]:
+        """They type Objaverse's objects. A mirror that lacks them can still give the houses."""
+        try:
+            return self._archives_with({_ANNOTATIONS})
+        except AuditError as error:
+            self._tell(str(error))
+            return set()
 
     def _archives_with(self, files: set[str]) -> set[Archive]:
         archives = set()
@@ -170,6 +179,14 @@ class Fetcher:
             file = Path(workspace, "archive")
             self._mirror.download(archive.remote, file, check_archive)
             move_files(unpack(file, Path(workspace)), root / archive.folder)
+
+
+def _files_of(scene: str, root: Path) -> set[str]:
+    """Those that it names, there or not, as paths in a tree."""
+    paths = AssetPaths([])
+    missing = missing_files([read_document(str(root / scene), paths)], paths)
+    present = (path for path, status in paths.seen.items() if status)
+    return {os.path.relpath(path, root) for path in (*missing, *present)}
 
 
 def _size(archives: Iterable[Archive]) -> float:

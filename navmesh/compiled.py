@@ -1,7 +1,7 @@
 """Decorators that compile the geometry's hot loops with numba, and cache the machine code."""
 
 import os
-import zlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +12,10 @@ import numba
 import platformdirs
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+
+from navmesh.sources import ROOT, source_digest
+
+_KERNEL = re.compile(rb"@kernel|@leaf")
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,18 +33,20 @@ def kernel_folder() -> Path:
     numba only notices a change in the file of the function that it loads, and would keep running
     the old code of the functions that it calls.
     """
-    root = Path(__file__).parent.parent
-    stamp = 0
-    for package in ("navmesh", "standing_poses"):
-        for source in sorted((root / package).glob("*.py")):
-            text = source.read_bytes()
-            if b"@kernel" in text or b"@leaf" in text or source.stem == "tolerances":
-                stamp = zlib.crc32(text, stamp)
-    return cache_folder() / "kernels" / f"{stamp:08x}"
+    sources = [
+        source
+        for package in ("navmesh", "standing_poses")
+        for source in sorted((ROOT / package).glob("*.py"))
+        if _KERNEL.search(source.read_bytes()) or source.stem == "tolerances"
+    ]
+    return cache_folder() / "kernels" / source_digest(sources)
 
 
 class _RebuildingCache(FunctionCache):
-    """A damaged or unwritable cache costs a compile, and never the run."""
+    """A damaged or unwritable cache costs a compile, and never the run.
+
+    This is numba's private API, so pyproject.toml has an upper bound on numba.
+    """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:

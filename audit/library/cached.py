@@ -13,7 +13,7 @@ from audit.library.facts import Facts
 from audit.library.walk import AssetFile
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.file_cache import FileCache, signature
-from audit.version import VERSION
+from navmesh.sources import source_digest, sources_behind
 
 _BATCH = 500
 _ABSENT = (0, 0, 0)
@@ -28,7 +28,8 @@ class _Stored(msgspec.Struct, array_like=True):
 
 
 def facts_of(assets: Iterable[AssetFile], deep: bool) -> Iterator[tuple[AssetFile, Facts]]:
-    name = f"assets-2-{VERSION}-{version('mujoco')}{'-deep' * deep}"
+    code = source_digest(sources_behind(__name__))
+    name = f"assets-{code}-{version('mujoco')}-{'deep' if deep else 'quick'}"
     cache = FileCache(name, partial(_read, deep=deep), msgspec.msgpack.Decoder(_Stored).decode)
     waiting = iter(assets)
     while batch := list(islice(waiting, _BATCH)):

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 import msgspec
 
+from navmesh.sources import source_digest, sources_behind
+
 T = TypeVar("T")
 
 STAMP = ".drawn.json"
@@ -19,7 +21,7 @@ def stamp_of(*inputs: bytes | Path) -> str:
         try:
             data = each.read_bytes() if isinstance(each, Path) else each
         except OSError:
-            data = b"?" * (isinstance(each, Path) and each.exists())
+            data = b"?" if isinstance(each, Path) and each.exists() else b""
         digest.update(len(data).to_bytes(8) + data)
     return digest.hexdigest()[:24]
 
@@ -33,6 +35,5 @@ def read_stamp(folder: Path, kind: type[T]) -> T | None:
 
 @cache
 def _code_stamp() -> bytes:
-    root = Path(__file__).parents[1]
-    sources = sorted([*root.rglob("*.py"), *root.rglob("*.html")])
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
+    templates = sorted(Path(__file__).with_name("templates").glob("*.html"))
+    return source_digest([*sources_behind("reports.report"), *templates]).encode()

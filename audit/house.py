@@ -18,7 +18,7 @@ from navmesh import AuditError, NavMesh, NoPathError
 from navmesh import Path as NavPath
 from navmesh.obstacles import FLOOR_EDGE
 from navmesh.packed import Floats, Packed
-from reports.files.store import CALIBRATION, read_record
+from reports.files.store import find_calibration
 from reports.files.text import because
 from reports.records.calibration import Calibration
 from reports.records.geometry import navmesh_of, prisms_of
@@ -249,14 +249,7 @@ class House:
 
     def _calibration(self) -> Calibration:
         if self.calibration is None:
-            folders = self.file.absolute().parents[2:4] if self.file else []
-            files = [folder / CALIBRATION for folder in folders if (folder / CALIBRATION).exists()]
-            if not files:
-                raise AuditError(
-                    "travel_time needs a calibration. Run `audit calibrate` into the manifest's "
-                    "output folder, or call audit.calibrate(house)."
-                )
-            self.calibration = read_record(files[0], Calibration)
+            self.calibration = find_calibration(self.file, self.robot)
         if self.calibration.robot != self.robot:
             raise AuditError(
                 f"The calibration is for another robot ({self.calibration.robot.name}). Calibrate"

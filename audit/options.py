@@ -21,6 +21,10 @@ class UnknownNameError(AuditError, LookupError):
     """An address, room, robot or other name that does not exist."""
 
 
+class UsageError(AuditError, ValueError):
+    """Arguments that do not go together."""
+
+
 def unknown_name(what: str, name: str, known: Iterable[str], where: str = "") -> UnknownNameError:
     names = {each.lower(): each for each in known}
     close = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.6)

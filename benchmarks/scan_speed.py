@@ -17,6 +17,7 @@ import mujoco
 from navmesh_recast import recast_bake_seconds
 
 from audit.batch.job import Job, run_job
+from audit.demo import demo_house
 from audit.scene.locate import HouseFiles, Locator
 
 ROUNDS = 3
@@ -51,7 +52,7 @@ def process_seconds(command: list[str], environment: dict[str, str] | None = Non
 
 
 def one_round(houses: list[HouseFiles], out: Path) -> tuple[list[float], list[float]]:
-    run_job(Job(Locator().find("demo")[0], out, renumber=True))  # A worker starts up only once.
+    run_job(Job(demo_house(), out, renumber=True))  # A worker starts up only once.
     return batch_times(houses, out)
 
 

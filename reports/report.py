@@ -1,14 +1,16 @@
 """Builds `OUT/report` from whatever is in the output folder."""
 
 import csv
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from navmesh import AuditError
-from reports.files import store
+from reports.files import names, store
 from reports.files.houses_table import read_rows
 from reports.files.text import natural
 from reports.plots.chart import Chart
@@ -16,18 +18,19 @@ from reports.plots.houses import house_charts
 from reports.plots.library import library_charts
 from reports.plots.style import save
 from reports.plots.timing import calibration_charts
+from reports.progress import Progress, no_progress
 from reports.records.calibration import Calibration
 from reports.records.inventory import Inventory
 from reports.records.phase0 import Phase0
-from reports.site.house_pages import current_row, draw_houses, remove_other_pages
+from reports.site.house_pages import current_row, draw_house, remove_other_pages
 from reports.site.index import Contents, Row, index_page
 from reports.site.rendering import copy_static_files, write_if_changed
 from reports.site.stamps import STAMP, read_stamp, stamp_of
 
 T = TypeVar("T")
 
-# Takes the items, their number and what is being done, and passes the items through.
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
+# Draws each of some houses, in any order, as `map` does.
+DrawEach = Callable[[Callable[[str], Row], Sequence[str]], Iterable[Row]]
 
 
 class Report(NamedTuple):
@@ -40,25 +43,28 @@ class Report(NamedTuple):
     problems: list[str]
 
 
-def build_report(out: Path, progress: Progress | None = None) -> Path:
-    """Returns `index.html`, which also tells of any file that could not be used."""
-    return write_report(out, progress).page
+def build_report(out: str | os.PathLike[str], progress: Progress | None = None) -> Path:
+    """In this process. Returns `index.html`, which also tells of any file that was of no use."""
+    return write_report(Path(out), progress or no_progress).page
 
 
-def write_report(out: Path, progress: Progress | None = None, jobs: int | None = None) -> Report:
-    contents, track = Contents(), progress or (lambda items, total, what: items)
+def write_report(out: Path, track: Progress = no_progress, draw_each: DrawEach = map) -> Report:
+    contents = Contents()
     failed = _failed_rows(out, contents.problems)
     found = [file.parent.relative_to(out).as_posix() for file in store.manifests_in(out)]
-    contents.phase0 = _read(out / store.PHASE0, Phase0, contents.problems)
-    contents.inventory = _read(out / store.INVENTORY, Inventory, contents.problems)
-    contents.calibration = _read(out / store.CALIBRATION, Calibration, contents.problems)
-    if not (found or failed or contents.phase0 or contents.inventory or contents.calibration):
+    contents.phase0 = _read(out / names.PHASE0, Phase0, contents.problems)
+    contents.inventory = _read(out / names.INVENTORY, Inventory, contents.problems)
+    for file in store.calibrations_in(out):
+        if calibration := _read(file, Calibration, contents.problems):
+            contents.calibrations[file.stem] = calibration
+    if not (found or failed or contents.phase0 or contents.inventory or contents.calibrations):
         advice = "Run `audit scan demo` or `audit phase0 demo` first, with the same --out."
         raise AuditError(" ".join([f"Nothing to report in {out}.", *contents.problems, advice]))
 
     current = {folder: current_row(out, folder) for folder in found if folder not in failed}
     stale = [folder for folder, row in current.items() if row is None]
-    fresh = list(track(draw_houses(out, stale, jobs), len(stale), "Drawing houses"))
+    drawing = track(draw_each(partial(draw_house, out), stale), len(stale), "Drawing houses")
+    fresh = sorted(drawing, key=lambda row: natural(row.folder))
     contents.problems += [row.error for row in fresh if row.error]
     rows = [*filter(None, current.values()), *fresh, *failed.values()]
     contents.rows = sorted(rows, key=lambda row: natural(row.folder))
@@ -69,7 +75,13 @@ def write_report(out: Path, progress: Progress | None = None, jobs: int | None =
     copy_static_files(index.parent)
     write_if_changed(index, index_page(contents).encode(errors="replace"))
     drawn = sum(row.digest is not None for row in fresh)
-    return Report(index, drawn, len(current) - len(stale), len(failed), contents.problems)
+    return Report(
+        page=index,
+        drawn=drawn,
+        unchanged=len(current) - len(stale),
+        failed=len(failed),
+        problems=contents.problems,
+    )
 
 
 def _read(file: Path, kind: type[T], problems: list[str]) -> T | None:
@@ -89,28 +101,30 @@ def _failed_rows(out: Path, problems: list[str]) -> dict[str, Row]:
                 failed[folder] = Row(folder, None, "failed", row.get("error") or "")
     except (OSError, csv.Error) as error:
         problems.append(
-            f"Cannot read {out / store.HOUSES}, so failed houses may be missing: {error}."
+            f"Cannot read {out / names.HOUSES}, so failed houses may be missing: {error}."
         )
     return failed
 
 
 def _draw_charts(out: Path, contents: Contents, track: Progress) -> None:
     """Draws those that changed, removes those that no longer apply, and fills `contents.charts`."""
-    houses, inventory, calibration = contents.houses, contents.inventory, contents.calibration
+    houses, inventory = contents.houses, contents.inventory
     figures = msgspec.json.encode(houses)
     groups: dict[str, tuple[Iterable[Chart], Path | bytes]] = {
         "houses": (house_charts(houses), figures),
-        "library": (library_charts(inventory, houses) if inventory else [], out / store.INVENTORY),
-        "calibration": (
-            calibration_charts(calibration) if calibration else [],
-            out / store.CALIBRATION,
-        ),
+        "library": (library_charts(inventory, houses) if inventory else [], out / names.INVENTORY),
     }
+    for name, calibration in contents.calibrations.items():
+        charts: Iterable[Chart] = [
+            chart._replace(name=chart.name.replace("calibration", name, 1))
+            for chart in calibration_charts(calibration)
+        ]
+        groups[name] = charts, out / f"{name}.json"
     contents.charts = {group: [] for group in groups}
     wanted = []
     for group, (charts, source) in groups.items():
         base = stamp_of(source).encode()
-        wanted += [(group, c, stamp_of(base, figures * c.uses_houses)) for c in charts]
+        wanted += [(group, c, stamp_of(base, figures if c.uses_houses else b"")) for c in charts]
     folder = out / "report" / "plots"
     before, now = read_stamp(folder, dict[str, str]) or {}, {}
     for group, chart, stamp in track(wanted, len(wanted), "Drawing figures"):

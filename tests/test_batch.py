@@ -13,6 +13,8 @@ import pytest
 import audit
 from audit.batch.job import Job, run_job
 from audit.scene.locate import from_path
+from reports.files.store import read_deep_findings
+from tests.processes import children, is_running, wait_until
 from tests.small_houses import furnished
 
 
@@ -47,24 +49,6 @@ def start(*words, cwd):
     return subprocess.Popen(
         command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
-
-
-def children(process):
-    found = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, text=True)
-    return [int(pid) for pid in found.stdout.split()]
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
-    return state.stdout.strip()[:1] not in ("", "Z")
 
 
 def test_a_broken_house_and_one_that_hangs_are_one_failure_each(cli, tree, tmp_path):
@@ -119,7 +103,7 @@ def test_a_rerun_redoes_only_what_changed(tree, tmp_path, monkeypatch):
     xml.with_suffix(".json").unlink()
     assert was_scanned() and not was_scanned()
     assert was_scanned(renumber=True)
-    monkeypatch.setattr("audit.batch.stamps.tool_digest", lambda: 1)
+    monkeypatch.setattr("audit.batch.stamps.tool_digest", lambda: "other")
     assert was_scanned()
 
 
@@ -282,4 +266,4 @@ def test_deep_errors_count_until_the_house_changes(tree, tmp_path):
     assert run_job(Job(from_path(xml), out)).summary.errors == 1
     xml.write_text(sound)
     assert run_job(Job(from_path(xml), out)).summary.errors == 0
-    assert not list(out.rglob("findings.json"))
+    assert read_deep_findings(out / "small/val_0") == []

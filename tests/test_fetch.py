@@ -20,7 +20,12 @@ from audit.fetch.catalogue import VERSIONS, parse_request  # noqa: E402
 from audit.fetch.fetching import Fetcher  # noqa: E402
 from audit.fetch.transfer import Mirror  # noqa: E402
 from audit.fetch.unpacking import check_archive  # noqa: E402
+from audit.library.inventory import take_inventory  # noqa: E402
+from audit.phase0 import answers  # noqa: E402
+from audit.phase0.census import Census  # noqa: E402
+from audit.phase0.contradictions import find_contradictions  # noqa: E402
 from navmesh import AuditError  # noqa: E402
+from reports.report import build_report  # noqa: E402
 
 VAL = "scenes/procthor-10k-val"
 MESH = b"v 0 0 0\nv .4 0 0\nv 0 .4 0\nv 0 0 .4\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
@@ -193,6 +198,26 @@ def test_a_split_with_the_whole_library(storage, tree):
     assert len(fetch(storage, tree, "procthor-10k-val", whole_library=True).houses) == 3
     assert (tree / "objects/thor/Sofa_1/m.obj").read_bytes() == MESH
     assert (tree / "objects/objathor_metadata/objects_metadata.json.gz").exists()
+
+
+def test_a_part_of_the_library_is_not_reported_as_the_whole(storage, tree, cli, tmp_path):
+    def desk(name, joint):
+        xml = f'<mujoco><worldbody><body>{joint}<geom size="1"/></body></worldbody></mujoco>'
+        return {f"Desk/{name}/{name}.xml": xml.encode()}
+
+    used = desk("Desk_1", "") | {f"{CHAIR}/m.obj": MESH}
+    publish(storage, "objects/thor", {"used": used, "other": desk("Desk_2", "<joint/>")})
+    fetch(storage, tree, "val_3")
+    shutil.copytree(tree, tmp_path / "copy")
+    assert "only part" in cli("assets", tmp_path / "copy").stdout
+    part = take_inventory(tree)
+    assert part.partial and [each.articulation for each in part.types] == ["unknown"]
+    assert find_contradictions(Census(), part, None) == []
+    assert "part of the library" in answers.toggle(Census(), part).evidence[0]
+    assert "the part that was fetched" in build_report(tmp_path / "audit-out").read_text()
+    fetch(storage, tree, "val_3", whole_library=True)
+    whole = take_inventory(tree)
+    assert not whole.partial and [each.type for each in whole.mixed] == ["Desk"]
 
 
 def test_a_dry_run_says_the_size_and_takes_no_archive(server, storage, tree):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reports.files.disk import to_json, write_whole
 from reports.files.houses_table import merge_rows
-from reports.files.store import MANIFEST
+from reports.files.names import MANIFEST
 from reports.records.layout import Navmesh
 from reports.records.summary import Summary
 from reports.report import build_report, write_report

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from reports.files.disk import to_json, write_whole
-from reports.files.store import MANIFEST, PHASE0
+from reports.files.names import MANIFEST, PHASE0
 from reports.plots.houses import house_charts
 from reports.records.digest import digest_of
 from reports.records.phase0 import Answer, Contradiction, Phase0

@@ -3,23 +3,27 @@
 import gc
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from audit.batch.folders import house_folder, release
-from audit.batch.stamps import current_summary, write_stamp
-from audit.house import House
+from audit.batch.checks import update_deep_findings
+from audit.batch.folders import claim_folder, own_folder, release, usual_folder
+from audit.batch.ids import disagree, earlier_manifests, keep_ids, knows_objects
+from audit.batch.likeness import check_same_house
+from audit.batch.stamps import Stamp, current_stamp, write_stamp
+from audit.batch.variants import remove_old_ids
 from audit.library.index import library_index
 from audit.options import ScanOptions
-from audit.scene.locate import HouseFiles
+from audit.scene.house_files import HouseFiles
 from navmesh import AuditError
 from reports.files.disk import read_bytes, to_json, write_whole
-from reports.files.houses_table import merge_rows
-from reports.files.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
-from reports.files.text import file_name
+from reports.files.failures import clear_failed, mark_failed
+from reports.files.names import MANIFEST
+from reports.files.store import read_manifest
 from reports.records.manifest import Manifest
 from reports.records.summary import Summary, summarise
+from reports.records.verdicts import Finding
 
 
 @dataclass(frozen=True)
@@ -34,111 +38,167 @@ class Job:
 
 @dataclass
 class Outcome:
-    """`manifest` is only set when it was made in this process."""
+    """How one house's scan went. `source` is the file that was read, and `file` the manifest.
+
+    `skipped`: it was up to date. `rows` are what `houses.csv` is to say, of this scan and of others
+    that took new ids from it. `removed` are the paths, in the output folder, that had old ids.
+    `manifest` is only set when it was made in this process.
+    """
 
     summary: Summary
     source: Path
+    file: Path | None = None
     skipped: bool = False
+    deep_findings: list[Finding] = field(default_factory=list)
+    rows: list[Summary] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
     manifest: Manifest | None = None
 
     @property
     def failed(self) -> bool:
         return self.summary.status == "failed"
 
+    def add_deep_findings(self, findings: list[Finding]) -> None:
+        severities, summary = [finding.severity for finding in findings], self.summary
+        summary.errors = (summary.errors or 0) + severities.count("error")
+        summary.warnings = (summary.warnings or 0) + severities.count("warning")
+        self.deep_findings = findings
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"manifest": None}
+
+
+class _RefusedError(AuditError):
+    """The request is at fault and not the house, so what is in the output folder still holds."""
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except AuditError as error:
+        raise _RefusedError(str(error)) from error
+
 
 def run_job(job: Job) -> Outcome:
     try:
-        house = house_folder(job.out, job.files)
+        house, files = claim_folder(job.out, job.files)
     except AuditError as error:
         return failure(job, str(error))
+    job = replace(job, files=files)
     try:
-        outcome = _scan_into(job, house)
-        if job.deep:
-            from audit.findings.deep import write_deep_findings
-
-            write_deep_findings(job.files, job.out / outcome.summary.folder)
-        summary = outcome.summary
-        deep = [finding.severity for finding in read_deep_findings(job.out / summary.folder)]
-        summary.errors = (summary.errors or 0) + deep.count("error")
-        summary.warnings = (summary.warnings or 0) + deep.count("warning")
+        outcome, stamp = _scan_into(job, house)
+        folder = house / job.options.variant
+        outcome.add_deep_findings(update_deep_findings(files, folder, stamp, job.deep))
+        if clear_failed(folder):
+            outcome.skipped = False  # Its row says that it failed.
         return outcome
-    except AuditError as error:
+    except _RefusedError as error:
         release(house)
+        return Outcome(_failed_row(job, house, str(error)), files.xml)
+    except AuditError as error:
         return failure(job, str(error), house)
-
-
-def scan_or_reuse(job: Job) -> House:
-    """The house in the output folder, scanned now if it is not current there."""
-    outcome = run_job(job)
-    if outcome.failed:
-        raise AuditError(outcome.summary.error)
-    if not outcome.skipped:
-        merge_rows(job.out, [outcome.summary])
-    file = job.out / outcome.summary.folder / MANIFEST
-    return House(outcome.manifest or read_manifest(file), file, job.files)
+    except Exception as error:
+        failure(job, f"house-audit failed on it with {error!r}.", house)
+        raise
 
 
 def failure(job: Job, message: str, house: Path | None = None) -> Outcome:
-    files = job.files
-    folder = (
-        house.relative_to(job.out)
-        if house
-        else Path(file_name(files.dataset), file_name(files.name))
-    )
-    where = (folder / job.options.variant).as_posix()
-    return Outcome(
-        Summary(where, files.dataset, files.name, "failed", message, job.options.robot.name),
-        files.xml,
+    """Also marks the manifest of an earlier scan as out of date."""
+    if house is None:
+        with suppress(AuditError):
+            house, _ = own_folder(job.out, job.files) or (None, None)
+    if house is not None:
+        mark_failed(house / job.options.variant, message)
+        release(house)
+    row = _failed_row(job, house or usual_folder(job.out, job.files), message)
+    return Outcome(row, job.files.xml, rows=[row])
+
+
+def _failed_row(job: Job, house: Path, message: str) -> Summary:
+    return Summary(
+        folder=(house / job.options.variant).relative_to(job.out).as_posix(),
+        dataset=job.files.dataset,
+        house=job.files.name,
+        status="failed",
+        error=message,
+        robot=job.options.robot.name,
     )
 
 
-def _scan_into(job: Job, house: Path) -> Outcome:
+def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
     folder = house / job.options.variant
-    if job.renumber and folder != house and (house / MANIFEST).exists():
-        raise AuditError(
-            "This scan takes its ids from the house's own manifest. Use --renumber on that, "
-            "without --robot, --doors or --without."
-        )
-    given = job.frozen / MANIFEST if job.frozen and job.frozen.is_dir() else job.frozen
-    frozen = given or (None if job.renumber else _earlier_manifest(house, folder))
-    # A manifest's own ids are no input: scanning again would keep them.
-    ruling = given or (house / MANIFEST if folder != house else None)
-    ids = zlib.crc32(read_bytes(ruling)) if ruling and (job.frozen or ruling.exists()) else None
-    settings = (str(job.files.xml), job.options, ids, library_index(job.files.trees).digest)
-    if not job.renumber and (summary := current_summary(folder, settings)):
-        return Outcome(summary, job.files.xml, skipped=True)
+    with _refusing():
+        given = _given_manifest(job, house)
+    settings = _settings(job, house, given)
+    if not job.renumber and (stamp := current_stamp(folder, settings)):
+        summary = stamp.summary
+        outcome = Outcome(summary, job.files.xml, folder / MANIFEST, skipped=True, rows=[summary])
+        return outcome, stamp
     from audit.survey.assembly import scan_house  # A house that is up to date never needs it.
 
     with collector_paused():
-        manifest, scene = scan_house(job.files, job.options, _read_frozen(frozen, job))
-        data, summary = (
-            to_json(manifest),
-            summarise(manifest, folder.relative_to(job.out).as_posix()),
-        )
-    (folder / DEEP_FINDINGS).unlink(missing_ok=True)  # They were about the files as they were.
+        earlier = _earlier(job, house, given)
+        whole = None
+        if not knows_objects(earlier, job.options.without):
+            # This manifest will not say which bodies it left out, so another one must.
+            whole, _ = scan_house(job.files, ScanOptions(job.options.robot), earlier)
+            earlier = [whole, *earlier]
+        manifest, scene = scan_house(job.files, job.options, earlier)
+        if given:
+            with _refusing():
+                check_same_house(given, manifest, job.files)
+        data = to_json(manifest)
+        summary = summarise(manifest, folder.relative_to(job.out).as_posix())
+    outcome = Outcome(summary, job.files.xml, folder / MANIFEST, rows=[summary], manifest=manifest)
+    again: list[ScanOptions] = []
+    if job.renumber or given:
+        again, removed = remove_old_ids(house, folder, None if job.renumber else manifest)
+        outcome.removed = [path.relative_to(job.out).as_posix() for path in removed]
+    elif (folder / MANIFEST).exists() and earlier and earlier[0].house.file != job.files.xml.name:
+        keep_ids(house, earlier[0])  # The other variant's, whose folder this was.
+    if whole:
+        keep_ids(house, whole)
     write_whole(folder / MANIFEST, data)
-    write_stamp(folder, settings, scene.shapes.paths.seen, data, summary)
-    return Outcome(summary, job.files.xml, manifest=manifest)
+    stamp = write_stamp(folder, settings, scene.shapes.paths.seen, data, summary)
+    for options in again:
+        outcome.rows += run_job(Job(job.files, job.out, options)).rows
+    return outcome, stamp
 
 
-def _earlier_manifest(house: Path, folder: Path) -> Path | None:
-    """The house's own manifest rules its ids. One with objects left out knows too few of them."""
-    others = sorted(
-        path for path in house.glob(f"*/{MANIFEST}") if "without-" not in path.parent.name
-    )
-    return next(
-        (path for path in (house / MANIFEST, folder / MANIFEST, *others) if path.exists()), None
-    )
-
-
-def _read_frozen(path: Path | None, job: Job) -> Manifest | None:
-    try:
-        return read_manifest(path) if path else None
-    except AuditError as error:
-        advice = (
-            "" if job.frozen else " Its ids cannot be kept: restore it, or scan with --renumber."
+def _given_manifest(job: Job, house: Path) -> Manifest | None:
+    given = read_manifest(job.frozen) if job.frozen else None
+    own = house / MANIFEST
+    changes_ids = job.renumber or given is not None
+    if not (changes_ids and job.options.variant and own.exists()):
+        return given
+    if given is None or disagree(given, read_manifest(own)):
+        raise AuditError(
+            "This scan takes its ids from the house's own manifest. Use"
+            f" {'--frozen' if given else '--renumber'} on that, without --robot, --doors or"
+            " --without."
         )
-        raise AuditError(f"{error}{advice}") from error
+    return given
+
+
+def _settings(job: Job, house: Path, given: Manifest | None) -> object:
+    # A manifest's own ids are no input: scanning again would keep them.
+    ruling = to_json(given) if given else b""
+    if job.options.variant and (house / MANIFEST).exists():
+        ruling += read_bytes(house / MANIFEST)
+    files = job.files
+    library = library_index(files.trees).digest
+    return str(files.xml), files.label, job.options, zlib.crc32(ruling), library
+
+
+def _earlier(job: Job, house: Path, given: Manifest | None) -> list[Manifest]:
+    if job.renumber:
+        return []
+    if given is None:
+        return earlier_manifests(job.out, house, job.files)
+    with suppress(AuditError):  # Giving a manifest is how a damaged one is restored.
+        return [given, *earlier_manifests(job.out, house, job.files)]
+    return [given]
 
 
 @contextmanager

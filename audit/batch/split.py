@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import shapely
 
@@ -28,15 +27,6 @@ class Entry(NamedTuple):
     ruled_out_by: tuple[str, ...]
 
 
-class Split(msgspec.Struct):
-    seed: int
-    tasks: list[str]
-    accept: str
-    qualified: int
-    considered: int
-    sets: dict[str, list[str]]
-
-
 def describe(
     manifest: Manifest, label: str, tasks: Sequence[TaskSpec], accept: str, every: bool
 ) -> Entry:
@@ -46,7 +36,9 @@ def describe(
         task.task for task in verdicts_for(manifest, tasks) if task.verdict not in accepted
     ]
     if not every:
-        ruled_out = ["hosting no task"] * (len(ruled_out) == len(tasks))
+        ruled_out = ["hosting no task"] if len(ruled_out) == len(tasks) else []
+    if manifest.house.dataset == manifest.house.name == "demo":
+        ruled_out.append("being the demo")
     ruled_out += sorted(
         {finding.code for finding in manifest.findings if finding.severity == "error"}
     )
@@ -73,10 +65,10 @@ def choose(
         raise AuditError(
             f"{wanted} houses are wanted, and {len(fit)} of {len(every)} qualify.{advice}"
         )
-    families, shuffle = _families(fit), random.Random(seed)
+    families, rng = _families(fit), random.Random(seed)
     count, sets = len(families), {}
     for name, size in sorted(sizes.items(), key=lambda pair: pair[1]):
-        sets[name] = _draw(families, size, shuffle)
+        sets[name] = _draw(families, size, rng)
         if len(sets[name]) < size:
             raise AuditError(
                 f"{len(fit)} of {len(every)} houses qualify, but they have only {count} different"
@@ -86,7 +78,7 @@ def choose(
     return {name: sets[name] for name in sizes}, len(fit), len(every)
 
 
-def _draw(families: list[list[Entry]], size: int, shuffle: random.Random) -> list[str]:
+def _draw(families: list[list[Entry]], size: int, rng: random.Random) -> list[str]:
     """Takes families out, one from each band of floor area, so that the set has all sizes."""
     bands = min(size, len(families))
     picks = []
@@ -94,10 +86,10 @@ def _draw(families: list[list[Entry]], size: int, shuffle: random.Random) -> lis
         rows = range(band * len(families) // bands, (band + 1) * len(families) // bands)
         # Large families are left for the largest set, which alone may need their other members.
         smallest = min(len(families[row]) for row in rows)
-        picks.append(shuffle.choice([row for row in rows if len(families[row]) == smallest]))
+        picks.append(rng.choice([row for row in rows if len(families[row]) == smallest]))
     taken = [families.pop(row) for row in reversed(picks)]
     for family in taken:
-        shuffle.shuffle(family)
+        rng.shuffle(family)
     ranked = sorted((rank, entry.label) for family in taken for rank, entry in enumerate(family))
     return sorted(label for _, label in ranked[:size])
 

@@ -2,52 +2,64 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from audit.scene.file_cache import Signature, signature
+from navmesh.sources import source_digest, sources_behind
 from reports.files.disk import write_whole
-from reports.files.store import MANIFEST
+from reports.files.names import MANIFEST
 from reports.records.summary import Summary
 
-_STAMP = ".inputs"
+STAMP = ".inputs"
 
 
-class _Stamp(msgspec.Struct):
-    """`files` are all that the scan read or looked for, and `state` a digest of how they were."""
+class Stamp(msgspec.Struct):
+    """`files` are all that the scan read or looked for, and `files_state` how they were.
+
+    `state` sums up the rest: the code, the settings and the manifest itself.
+    """
 
     files: list[str]
+    files_state: str
     state: str
     summary: Summary
 
+    def files_are_unchanged(self) -> bool:
+        return self.files_state == digest_of(list(map(signature, self.files)))
+
+
+def scan_sources() -> list[Path]:
+    """Our own files that a manifest and its row in `houses.csv` depend on."""
+    choosing_ids = (Path(__file__).with_name(name) for name in ("ids.py", "job.py"))
+    return [*sources_behind("audit.survey.assembly", "reports.records.summary"), *choosing_ids]
+
 
 @cache
-def tool_digest() -> int:
-    """Of the sources, since an install from git changes without a new version number."""
-    root, digest = Path(__file__).parents[2], 0
-    for package in ("audit", "reports", "standing_poses", "navmesh"):
-        for source in sorted((root / package).rglob("*")):
-            if source.suffix in (".py", ".toml"):
-                digest = zlib.crc32(source.read_bytes(), digest)
-    return digest
+def tool_digest() -> str:
+    return source_digest(scan_sources())
 
 
-def _state(settings: object, signatures: Iterable[Signature | None], manifest: bytes) -> str:
-    parts = (tool_digest(), settings, list(signatures), zlib.crc32(manifest))
+def digest_of(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 
-def current_summary(folder: Path, settings: object) -> Summary | None:
-    """The manifest's summary, if nothing that it depends on has changed."""
+def read_stamp(folder: Path) -> Stamp | None:
     try:
-        stamp = msgspec.json.decode(zlib.decompress((folder / _STAMP).read_bytes()), type=_Stamp)
-        state = _state(settings, map(signature, stamp.files), (folder / MANIFEST).read_bytes())
+        return msgspec.json.decode(zlib.decompress((folder / STAMP).read_bytes()), type=Stamp)
     except (OSError, zlib.error, msgspec.DecodeError):
         return None
-    return stamp.summary if state == stamp.state else None
+
+
+def current_stamp(folder: Path, settings: object) -> Stamp | None:
+    """The manifest's stamp, if nothing that it depends on has changed."""
+    stamp = read_stamp(folder)
+    if stamp is None or not (folder / MANIFEST).is_file():
+        return None
+    same = stamp.state == _state(settings, (folder / MANIFEST).read_bytes())
+    return stamp if same and stamp.files_are_unchanged() else None
 
 
 def write_stamp(
@@ -56,6 +68,16 @@ def write_stamp(
     files: dict[str, Signature | None],
     manifest: bytes,
     summary: Summary,
-) -> None:
-    stamp = _Stamp(list(files), _state(settings, files.values(), manifest), summary)
-    write_whole(folder / _STAMP, zlib.compress(msgspec.json.encode(stamp), 1))
+) -> Stamp:
+    stamp = Stamp(
+        files=list(files),
+        files_state=digest_of(list(files.values())),
+        state=_state(settings, manifest),
+        summary=summary,
+    )
+    write_whole(folder / STAMP, zlib.compress(msgspec.json.encode(stamp), 1))
+    return stamp
+
+
+def _state(settings: object, manifest: bytes) -> str:
+    return digest_of(tool_digest(), settings, zlib.crc32(manifest))

@@ -1,12 +1,9 @@
 """A whole calibration, over one house or many."""
 
-import multiprocessing
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +17,10 @@ from audit.calibration.timing import fit_timing, seconds_for
 from audit.calibration.wording import TEMPLATE_VERSION
 from audit.house import House
 from audit.tasks.spec import load_tasks
+from audit.workers.child import Failure
+from audit.workers.pool import USUAL_TIMEOUT_S, Pool
 from navmesh import AuditError, Robot
+from reports.progress import Progress
 from reports.records.calibration import (
     Calibration,
     Drives,
@@ -33,6 +33,8 @@ from reports.records.calibration import (
 from reports.records.manifest import SCHEMA_VERSION
 
 _LEAST_CLEAN_DRIVES = 12
+# Far more than a drive, or an episode of each task, takes. Only a hang should meet the time-out.
+_MOST_S_EACH = 10
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,26 @@ class Settings:
     robot_model: Path | None = None
     task_files: tuple[Path, ...] = ()
     success_rate: float = 0.9
-    jobs: int = 1
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """How to share out houses that are on disk. `fail` hears of each that is left out."""
+
+    pool: Pool
+    manifests: Sequence[Path]
+    progress: Progress
+    fail: Callable[[str], None]
+
+
+class _Share(NamedTuple):
+    """One house's part. `episodes` are for each of its tasks."""
+
+    number: int
+    open_house: Callable[[], House]
+    drives: int
+    episodes: int
+    settings: Settings
 
 
 class _HouseResult(NamedTuple):
@@ -60,9 +81,7 @@ class _HouseResult(NamedTuple):
 def run_calibration(
     houses: Sequence[Callable[[], House]],
     settings: Settings,
-    progress: Callable[[Iterable[_HouseResult], int], Iterable[_HouseResult]] = lambda results, _: (
-        results
-    ),
+    sharing: Sharing | None = None,
 ) -> tuple[Calibration, Episodes]:
     """Each of `houses` opens one, so that only a few are in memory at a time."""
     if not houses:
@@ -71,7 +90,7 @@ def run_calibration(
     load_tasks(settings.task_files)  # A mistake in a file is told before any driving.
     robot = houses[0]().robot
     base_speed = measure_base(robot, settings.pace, settings.robot_model)
-    results = list(progress(_each_house(houses, settings), len(houses)))
+    results = _each_house(houses, settings, sharing)
     if other := next((result for result in results if result.robot != robot), None):
         raise AuditError(
             f"{other.label} was scanned for another robot than {results[0].label}. Calibrate one"
@@ -111,34 +130,47 @@ def run_calibration(
 
 
 def _each_house(
-    houses: Sequence[Callable[[], House]], settings: Settings
-) -> Iterator[_HouseResult]:
-    total = settings.drives or max(80, 12 * len(houses))
-    shares = [total // len(houses) + (k < total % len(houses)) for k in range(len(houses))]
-    work = partial(_in_house, settings, settings.episodes or min(max(40 // len(houses), 3), 8))
-    if min(settings.jobs, len(houses)) == 1:
-        yield from map(work, houses, shares)
-        return
-    pool = ProcessPoolExecutor(
-        min(settings.jobs, len(houses)), multiprocessing.get_context("spawn")
+    houses: Sequence[Callable[[], House]], settings: Settings, sharing: Sharing | None
+) -> list[_HouseResult]:
+    each, extra = divmod(settings.drives or max(80, 12 * len(houses)), len(houses))
+    episodes = settings.episodes or min(max(40 // len(houses), 3), 8)
+    shares = [
+        _Share(k, house, drives=each + (k < extra), episodes=episodes, settings=settings)
+        for k, house in enumerate(houses)
+    ]
+    if sharing is None:
+        return list(map(_in_house, shares))
+
+    def inputs(share: _Share) -> list[Path]:
+        return [sharing.manifests[share.number], *settings.task_files]
+
+    finishing = sharing.pool.run(
+        _in_house,
+        shares,
+        usual_timeout_s=USUAL_TIMEOUT_S + _MOST_S_EACH * (each + episodes),
+        # A robot's model can name further files, whose changes would go unseen.
+        resume_on=None if settings.robot_model else inputs,
     )
-    try:
-        yield from pool.map(work, houses, shares)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    results = {}
+    for share, result in sharing.progress(finishing, len(shares), "Driving"):
+        if isinstance(result, Failure):
+            sharing.fail(f"{sharing.manifests[share.number].parent}: {result.message}")
+        else:
+            results[share.number] = result
+    return [results[number] for number in sorted(results)]
 
 
-def _in_house(
-    settings: Settings, samples: int, open_house: Callable[[], House], drives: int
-) -> _HouseResult:
+def _in_house(share: _Share) -> _HouseResult:
     """Seeded by the house's name, so that the order and the number of workers do not matter."""
-    house = open_house()
+    house, settings = share.open_house(), share.settings
     seeds = (
         random.Random(f"{settings.seed} {house.label} {stage}") for stage in ("drives", "episodes")
     )
-    measured = list(measure_drives(house, drives, settings.pace, settings.robot_model, next(seeds)))
+    measured = list(
+        measure_drives(house, share.drives, settings.pace, settings.robot_model, next(seeds))
+    )
     scripts = sample_scripts(
-        house, load_tasks(settings.task_files), samples, settings.pace, next(seeds)
+        house, load_tasks(settings.task_files), share.episodes, settings.pace, next(seeds)
     )
     return _HouseResult(house.label, house.robot, measured, scripts)
 
@@ -161,26 +193,27 @@ def _fit(measured: list[Measured], settings: Settings) -> tuple[Drives, TimingMo
     )
     samples = [
         Sample(
-            d.house,
-            d.start,
-            d.goal,
-            d.geodesic_m or 0.0,
-            *features[:2].round(3).tolist(),
-            d.duration_s,
-            seconds_for(model, features),
-            bool(out),
-        )  # type: ignore[call-arg]
+            house=d.house,
+            start=d.start,
+            goal=d.goal,
+            geodesic_m=d.geodesic_m or 0.0,
+            distance_m=float(features[0].round(3)),
+            turn_rad=float(features[1].round(3)),
+            duration_s=d.duration_s,
+            predicted_s=seconds_for(model, features),
+            held_out=bool(out),
+        )
         for (d, features), out in zip(clean, held_out, strict=True)
     ]
     drives = [each.drive for each in measured]
     mishaps = [Mishap(d.house, d.start, d.goal, d.cause) for d in drives if d.cause]
     return (
         Drives(
-            len(drives),
-            sum(d.arrived for d in drives),
-            sum(bool(d.contacts) for d in drives),
-            samples,
-            mishaps,
+            count=len(drives),
+            arrived=sum(d.arrived for d in drives),
+            with_contact=sum(bool(d.contacts) for d in drives),
+            samples=samples,
+            mishaps=mishaps,
         ),
         model,
     )

@@ -22,7 +22,9 @@ from audit.cli import (
     view,
 )
 from audit.cli.output import complain
+from audit.options import UsageError
 from audit.version import VERSION
+from audit.workers.tuning import disable_graphics
 from navmesh import AuditError
 
 app = typer.Typer(
@@ -33,6 +35,19 @@ app = typer.Typer(
 )
 # A coordinate such as -1.5,2 is no option.
 _TAKES_POINTS = {"ignore_unknown_options": True}
+# These load MuJoCo and render nothing with it. Any other command keeps the user's MUJOCO_GL.
+_PHYSICS_ONLY = {
+    "scan",
+    "path",
+    "drive",
+    "assets",
+    "tasks",
+    "calibrate",
+    "phase0",
+    "export",
+    "view",
+    "split",
+}
 
 app.command()(scan.scan)
 app.command(context_settings=_TAKES_POINTS)(navigate.path)
@@ -58,12 +73,15 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _root(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
     ] = False,
 ) -> None:
     """Audit MuJoCo houses and plan a robot's way through them. Try: audit scan demo"""
+    if context.invoked_subcommand in _PHYSICS_ONLY:
+        disable_graphics()
 
 
 def _spread_without(words: list[str]) -> list[str]:
@@ -73,7 +91,8 @@ def _spread_without(words: list[str]) -> list[str]:
         is_id = re.fullmatch(r"(inst|structure):.*|\w+/\w+_\d\d+", word)
         # `path` and `drive` have ids of their own to take, so there the list must come last.
         ends_taken = words[0] not in ("path", "drive") or "--without" not in words[:4]
-        spread += ["--without"] * bool(is_id and ends_taken and spread[-2:-1] == ["--without"])
+        if is_id and ends_taken and spread[-2:-1] == ["--without"]:
+            spread.append("--without")
         spread.append(word)
     return spread
 
@@ -83,6 +102,9 @@ def run() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # For m² and names, in an ASCII locale.
     try:
         app(_spread_without(sys.argv[1:]))
+    except UsageError as error:
+        complain(str(error))
+        sys.exit(2)
     except (AuditError, OSError) as error:
         complain(str(error), as_json="--json" in sys.argv)
         sys.exit(1)

@@ -1,13 +1,14 @@
 """`audit assets`."""
 
 from collections import Counter, defaultdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import audit
 from audit.cli import flags
-from audit.cli.output import progress, show, show_json, show_table, tell
+from audit.cli.output import show, show_json, show_table, tell
+from audit.cli.parsing import workspace
 from reports.files.text import count
 
 if TYPE_CHECKING:
@@ -36,22 +37,14 @@ def assets(
     as_json: flags.AsJson = False,
 ) -> None:
     """Audit an asset library: what opens, what is in stock, and which states it can express."""
-    from audit.library.inventory import take_inventory, write_inventory
-
-    if folder == "demo":
-        from audit.demo import demo_tree
-
-        tree = demo_tree()
-    elif folder is not None:
-        tree = Path(folder)
-    inventory = take_inventory(tree, exclude or (), deep, progress)
-    written = write_inventory(inventory, out)
+    run = audit.inventory_assets(folder, workspace(out, tree), exclude=exclude or (), deep=deep)
+    inventory = run.inventory
     if as_json:
         show_json(inventory)
     else:
         for section in (_types, _stock, _states, _toggles, _faults):
             section(inventory)
-    for line in (*inventory.notes, *(f"Wrote {file}" for file in written)):
+    for line in (*inventory.notes, *(f"Wrote {file}" for file in run.files)):
         tell(line)
 
 
@@ -71,9 +64,12 @@ def _types(inventory: "Inventory") -> None:
         ", ".join(f"{number:,} {source}" for source, number in sources.items()) or "none on disk"
     )
     show(f"{count(sources.total(), 'asset')} ({parts}) of {count(len(inventory.types), 'type')}.")
+    if inventory.partial:
+        show("This is only part of THOR's library: any type may be mixed in the whole.")
     for title, articulation in (
         ("Mixed types, which open in some houses and not in others", "mixed"),
         ("Types that always have joints", "always"),
+        ("Types with joints in all their assets here", "unknown"),
     ):
         _table(
             title,
@@ -81,11 +77,12 @@ def _types(inventory: "Inventory") -> None:
             [
                 [t.type, t.articulated, t.rigid, t.joints, _span(t.min_joints, t.max_joints)]
                 for t in inventory.types
-                if t.articulation == articulation
+                if t.articulation == articulation and t.articulated
             ],
         )
-    never = sum(t.articulation == "never" for t in inventory.types)
-    show(f"\nNever articulated: {count(never, 'type')}.")
+    rigid = sum(bool(t.rigid) and not t.articulated for t in inventory.types)
+    label = "Rigid in all their assets here" if inventory.partial else "Never articulated"
+    show(f"\n{label}: {count(rigid, 'type')}.")
 
 
 def _stock(inventory: "Inventory") -> None:
@@ -118,12 +115,14 @@ def _states(inventory: "Inventory") -> None:
     types = defaultdict[tuple[str, str], list[str]](list)
     for row in inventory.states:
         stands_in = (row.state, row.carrier) == ("toggled", "joint")
-        types[row.state, row.carrier + ", as a stand-in" * stands_in].append(row.type)
+        types[row.state, f"{row.carrier}, as a stand-in" if stands_in else row.carrier].append(
+            row.type
+        )
     _table(
         "States",
         ["State", "Carried by", "Types"],
         [
-            [*key, ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)]
+            [*key, ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")]
             for key, names in sorted(types.items())
         ],
     )

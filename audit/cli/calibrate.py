@@ -1,27 +1,14 @@
 """`audit calibrate`."""
 
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import audit
 from audit.cli import flags
-from audit.cli.output import progress, show, show_json, show_table
-from audit.cli.selection import Selection
-from reports.cores import usable_cores
-from reports.files.disk import to_json, write_whole
-from reports.files.store import CALIBRATION, EPISODES
+from audit.cli.output import finish, show, show_json, show_table, tell
+from audit.cli.parsing import workspace
 from reports.records.calibration import Calibration
-
-if TYPE_CHECKING:
-    from audit.calibration.run import Settings
-    from audit.scene.locate import HouseFiles
-
-Durations = Annotated[
-    Path | None,
-    typer.Option("--durations", metavar="FILE", help="A CSV of your own times: verb, seconds."),
-]
 
 
 def calibrate(
@@ -41,46 +28,41 @@ def calibrate(
         int | None,
         typer.Option(min=1, max=1000, help="For each task of each house. Default: 3 to 8."),
     ] = None,
-    durations: Durations = None,
+    durations: flags.Durations = None,
     success_rate: Annotated[float, typer.Option(min=0, max=1, help="Of one base task.")] = 0.9,
     task_files: flags.TaskFiles = None,
     jobs: flags.Jobs = None,
+    timeout: flags.Timeout = None,
+    scheduler: flags.Scheduler = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Measure the base's speed and Navigate-to, and check the length grades L1-L3."""
-    from audit.calibration.run import Settings
-
-    selection = Selection(assets, out, dataset, robot, jobs=jobs)
-    settings = Settings(
-        pace.value,
-        seed,
-        drives,
-        episodes,
-        durations,
-        robot_model,
-        tuple(task_files or ()),
-        success_rate,
-        jobs or usable_cores(),
+    run = audit.calibrate_houses(
+        houses,
+        workspace(
+            out,
+            assets,
+            dataset=dataset,
+            robot=robot,
+            jobs=jobs,
+            timeout_s=timeout,
+            scheduler=scheduler,
+        ),
+        pace=pace.value,
+        seed=seed,
+        drives=drives,
+        episodes=episodes,
+        durations=durations,
+        robot_model=robot_model,
+        task_files=task_files or (),
+        success_rate=success_rate,
     )
-    calibration = calibrate_into(selection, selection.manifests(houses), settings)
     if as_json:
-        show_json(calibration)
+        show_json(run.calibration)
     else:
-        _show(calibration)
-        show(f"\nWrote {out / CALIBRATION} and {out / EPISODES}")
-    selection.finish()
-
-
-def calibrate_into(
-    selection: Selection, found: "list[tuple[Path, HouseFiles | None]]", settings: "Settings"
-) -> Calibration:
-    from audit.calibration.run import run_calibration
-
-    openers = [partial(selection.open, *house) for house in found]
-    calibration, episodes = run_calibration(openers, settings, partial(progress, what="Driving"))
-    write_whole(selection.out / EPISODES, to_json(episodes))
-    write_whole(selection.out / CALIBRATION, to_json(calibration))
-    return calibration
+        _show(run.calibration)
+    (tell if as_json else show)(f"\nWrote {' and '.join(map(str, run.files))}")
+    finish(run.errors)
 
 
 def _setting(good: tuple[int, int] | None, closest: int | None) -> str:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+import audit
 from audit.cli import flags
 from audit.cli.output import show, show_json, tell
-from audit.cli.selection import Selection, parse_place
+from audit.cli.parsing import listed, parse_place, workspace
 
 
 def drive(
@@ -31,12 +32,15 @@ def drive(
     ] = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """Drive the base from one place to another in physics. Exit 1 if it does not arrive."""
-    from audit.api import drive as run
-
+    """Drive the base between two places in physics. Exit 1 unless it arrives with no contact."""
     places = parse_place(start), parse_place(goal)
-    scanned = Selection(assets, out, dataset, robot, doors, without or ()).one(house)
-    result = run(scanned, *places, pace.value, robot_model, trace)
+    scanned = audit.open_house(
+        house,
+        workspace(
+            out, assets, dataset=dataset, robot=robot, doors=doors.value, without=listed(without)
+        ),
+    )
+    result = audit.drive(scanned, *places, pace.value, robot_model, trace)
     if plot or gif:
         from reports.plots.route import animate_drive, plot_drive
 
@@ -64,5 +68,5 @@ def drive(
         show(f"  Contacts  {', '.join(result.contacts) or 'none'}")
         for note in (*result.notes, *filter(None, [result.cause])):
             show(f"  {note}")
-    if not result.arrived:
+    if not result.arrived or result.contacts:
         raise typer.Exit(1)

@@ -4,12 +4,10 @@ from typing import Annotated
 
 import typer
 
+import audit
 from audit.cli import flags
 from audit.cli.output import show, show_json, tell
-from navmesh import AuditError
 from reports.files.text import count
-
-_MOLMOSPACES_BUCKET = "mujoco-thor-resources"
 
 
 def fetch(
@@ -39,20 +37,15 @@ def fetch(
     as_json: flags.AsJson = False,
 ) -> None:
     """Download houses and their objects, into a tree that `audit scan` finds."""
-    from audit.fetch.catalogue import parse_request
-    from audit.fetch.transfer import Mirror
-    from audit.scene.trees import fetched_tree
-
-    requests = [parse_request(house, dataset) for house in houses]
-    try:
-        from molmospaces_resources import R2RemoteStorage
-
-        from audit.fetch.fetching import Fetcher
-    except ImportError as error:
-        raise AuditError('audit fetch needs the extra `fetch`: pip install ".[fetch]"') from error
-    place = R2RemoteStorage(_MOLMOSPACES_BUCKET).base_url if source is None else source
-    fetcher = Fetcher(Mirror(place, timeout), fetched_tree(), tell)
-    result = fetcher.fetch(requests, whole_library, dry_run)
+    result = audit.fetch_houses(
+        houses,
+        dataset=dataset,
+        source=source,
+        whole_library=whole_library,
+        dry_run=dry_run,
+        timeout_s=timeout,
+        tell=tell,
+    )
     if as_json:
         show_json(result)
     elif dry_run:

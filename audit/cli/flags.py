@@ -55,6 +55,23 @@ Without = Annotated[
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", min=1, help="Houses at a time. Default: every core.")
 ]
+Timeout = Annotated[
+    float | None,
+    Option(
+        "--timeout",
+        min=0.1,
+        max=86_400,
+        metavar="SECONDS",
+        help="For each house. Default: 300 in a batch, and more for many drives.",
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+]
+Durations = Annotated[
+    Path | None,
+    Option("--durations", metavar="FILE", help="A CSV of your own times: verb, seconds."),
+]
 TaskFiles = Annotated[
     list[Path] | None, Option("--tasks", metavar="FILE", help="A TOML file of your own tasks.")
 ]

@@ -6,11 +6,9 @@ from typing import Annotated
 import msgspec
 import typer
 
+import audit
 from audit.cli import flags
 from audit.cli.output import show, show_json
-from reports.files.store import read_manifest
-from reports.records.diff import diff as compare
-from reports.records.manifest import Manifest
 
 
 def diff(
@@ -19,7 +17,7 @@ def diff(
     as_json: flags.AsJson = False,
 ) -> None:
     """Say what was added, removed or changed between two manifests."""
-    found = compare(read_manifest(old), read_manifest(new))
+    found = audit.diff(old, new)
     if as_json:
         show_json(found)
         return
@@ -43,8 +41,8 @@ def diff(
 
 def schema(as_json: flags.AsJson = False) -> None:
     """Print the manifest's JSON Schema."""
-    document = {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **msgspec.json.schema(Manifest),
-    }
-    print(msgspec.json.format(msgspec.json.encode(document), indent=0 if as_json else 2).decode())
+    print(
+        msgspec.json.format(
+            msgspec.json.encode(audit.schema()), indent=0 if as_json else 2
+        ).decode()
+    )

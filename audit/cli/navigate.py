@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+import audit
 from audit.cli import flags
 from audit.cli.output import show, show_json, tell
-from audit.cli.selection import Selection, folder_for, parse_place
+from audit.cli.parsing import listed, parse_place, workspace
 
 
 class Format(StrEnum):
@@ -46,7 +47,12 @@ def path(
 ) -> None:
     """Find the shortest path between two places."""
     places = parse_place(start), parse_place(goal)
-    scanned = Selection(assets, out, dataset, robot, doors, without or ()).one(house)
+    scanned = audit.open_house(
+        house,
+        workspace(
+            out, assets, dataset=dataset, robot=robot, doors=doors.value, without=listed(without)
+        ),
+    )
     found = scanned.path(*places, clearance=clearance)
     rooms, corners = scanned.rooms_along(found.points), found.points.round(3).tolist()
     if plot:
@@ -98,15 +104,14 @@ def export(
     as_json: flags.AsJson = False,
 ) -> None:
     """Write the navmesh, the map, or the poses and costs for other programs."""
-    from reports.exports import export_files
-    from reports.files.disk import write_whole
-
-    scanned = Selection(assets, out, dataset, robot, doors, without or ()).one(house)
-    folder, written = to or folder_for(scanned, out) / "export", []
-    for kind in formats:
-        for name, data in export_files(scanned.manifest, kind.value).items():
-            write_whole(folder / name, data)
-            written.append(folder / name)
+    written = audit.export(
+        house,
+        [kind.value for kind in formats],
+        workspace(
+            out, assets, dataset=dataset, robot=robot, doors=doors.value, without=listed(without)
+        ),
+        to=to,
+    )
     if as_json:
         show_json({"files": written})
     else:

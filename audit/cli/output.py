@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
+import typer
 
 from reports.files.text import printable
 
@@ -30,6 +31,12 @@ def complain(message: str, as_json: bool = False) -> None:
     tell(f"Error: {message}")
     if as_json:
         show_json({"error": printable(message)})
+
+
+def finish(errors: Sequence[str]) -> None:
+    """Each has been told already."""
+    if errors:
+        raise typer.Exit(1)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

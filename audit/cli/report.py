@@ -1,19 +1,21 @@
 """`audit report`."""
 
-import typer
-
+import audit
 from audit.cli import flags
-from audit.cli.output import progress, show, show_json, tell
+from audit.cli.output import finish, show, show_json, tell
+from audit.cli.parsing import workspace
 from reports.files.text import count
 
 
 def report(
-    out: flags.Out = flags.DEFAULT_OUT, jobs: flags.Jobs = None, as_json: flags.AsJson = False
+    out: flags.Out = flags.DEFAULT_OUT,
+    jobs: flags.Jobs = None,
+    timeout: flags.Timeout = None,
+    scheduler: flags.Scheduler = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Draw the figures and the pages from what is in the output folder."""
-    from reports.report import write_report
-
-    written = write_report(out, progress, jobs)
+    written = audit.draw_report(workspace(out, jobs=jobs, timeout_s=timeout, scheduler=scheduler))
     for problem in written.problems:
         tell(f"Error: {problem}")
     if as_json:
@@ -22,5 +24,4 @@ def report(
         failed = f", {written.failed:,} shown as failed" if written.failed else ""
         show(f"{count(written.drawn, 'house')} drawn, {written.unchanged:,} unchanged{failed}.")
         show(f"Open {written.page}")
-    if written.problems:
-        raise typer.Exit(1)
+    finish(written.problems)

@@ -2,21 +2,35 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 
-from audit.batch.running import DEFAULT_TIMEOUT_S
+import audit
 from audit.cli import flags
-from audit.cli.output import show, show_json, show_table, tell
-from audit.cli.selection import Selection
-from reports.files.store import HOUSES, MANIFEST, read_deep_findings, read_manifest
-from reports.files.text import count, natural
-from reports.records.manifest import Manifest
-from reports.records.summary import Summary, summarise
+from audit.cli.output import finish, show, show_json, show_table
+from audit.cli.parsing import listed, workspace
+from reports.files.names import HOUSES
+from reports.files.store import read_manifest
+from reports.files.text import count
+
+if TYPE_CHECKING:
+    from audit.batch.job import Outcome
 
 _FINDINGS_SHOWN, _HOUSES_SHOWN = 8, 40
+_COLUMNS = {
+    "folder": "house",
+    "status": "status",
+    "rooms": "rooms",
+    "rooms_cut_off": "cut off",
+    "free_m2": "free m²",
+    "joints": "joints",
+    "poses": "poses",
+    "errors": "errors",
+    "warnings": "warnings",
+    "source": "read from",
+}
 
 
 def scan(
@@ -34,116 +48,59 @@ def scan(
     doors: flags.DoorsOption = flags.Doors.AS_IS,
     without: flags.Without = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Exit 1 if a finding is an error.")
+        bool, typer.Option("--strict", help="As --deep, and exit 1 if a finding is an error.")
     ] = False,
     deep: Annotated[
         bool, typer.Option("--deep", help="Also run the slow checks, into findings.json.")
     ] = False,
     jobs: flags.Jobs = None,
-    timeout: Annotated[
-        float,
-        typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="For each house of a batch."),
-    ] = DEFAULT_TIMEOUT_S,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
-    ] = None,
+    timeout: flags.Timeout = None,
+    scheduler: flags.Scheduler = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Write each house's manifest: addresses, navmesh, standing poses and costs."""
-    if frozen and renumber:
-        raise typer.BadParameter("--frozen keeps ids and --renumber drops them: give one.")
-    selection = Selection(
-        assets,
+    settings = workspace(
         out,
-        dataset,
-        robot,
-        doors,
-        without or (),
-        jobs,
-        frozen,
-        renumber,
-        deep,
-        timeout,
-        scheduler,
+        assets,
+        dataset=dataset,
+        robot=robot,
+        doors=doors.value,
+        without=listed(without),
+        jobs=jobs,
+        timeout_s=timeout,
+        scheduler=scheduler,
     )
-    found = selection.find(houses)
-    if (deep or frozen or renumber) and any(isinstance(house, Path) for house in found):
-        raise typer.BadParameter("--deep, --frozen and --renumber need a house, not a manifest.")
-    totals, rows, last = Counter[str](), list[dict[str, object]](), None
-
-    def note(summary: Summary, manifest: Path, source: Path, skipped: bool) -> None:
-        totals.update(
-            {
-                "failed" if summary.error else "unchanged" if skipped else "scanned": 1,
-                "errors": summary.errors or 0,
-            }
-        )
-        if as_json or len(rows) <= _HOUSES_SHOWN:
-            extra = {
-                "manifest": None if summary.error else manifest,
-                "source": source,
-                "unchanged": skipped,
-            }
-            rows.append(msgspec.structs.asdict(summary) | extra)
-
-    for file in (house for house in found if isinstance(house, Path)):
-        last = selection.loaded(file).manifest
-        note(summarise(last, file.parent.name), file, file, True)
-    for outcome in selection.scan([house for house in found if not isinstance(house, Path)]):
-        note(
-            outcome.summary,
-            out / outcome.summary.folder / MANIFEST,
-            outcome.source,
-            outcome.skipped,
-        )
-        last = outcome.manifest
-    rows.sort(key=lambda row: natural(str(row["folder"])))
+    scans = audit.scan_houses(
+        houses, settings, frozen=frozen, renumber=renumber, deep=deep, strict=strict
+    )
     if as_json:
-        show_json({"houses": rows, "errors": selection.failures})
-    elif len(found) > 1:
-        _show_batch(rows, totals, out)
-    elif rows and isinstance(written := rows[0]["manifest"], Path):
-        _show_house(last or read_manifest(written), rows[0], written)
-    if strict and totals["errors"]:
-        tell(f"--strict: {count(totals['errors'], 'finding')} of severity error.")
-        raise typer.Exit(1)
-    selection.finish()
+        show_json({"houses": list(map(_row, scans.houses)), "errors": scans.errors})
+    elif len(scans.houses) > 1:
+        _show_batch(scans.houses, out)
+    elif scans.houses and (file := scans.houses[0].file):
+        _show_house(scans.houses[0], file)
+    finish(scans.errors)
 
 
-def _show_batch(rows: list[dict[str, object]], totals: Counter[str], out: Path) -> None:
-    if len(rows) <= _HOUSES_SHOWN:
-        keys = (
-            "folder",
-            "status",
-            "rooms",
-            "rooms_cut_off",
-            "free_m2",
-            "joints",
-            "poses",
-            "errors",
-            "warnings",
-            "source",
-        )
-        header = (
-            "house",
-            "status",
-            "rooms",
-            "cut off",
-            "free m²",
-            "joints",
-            "poses",
-            "errors",
-            "warnings",
-            "read from",
-        )
-        show_table(header, (["" if row[key] is None else row[key] for key in keys] for row in rows))
+def _row(outcome: "Outcome") -> dict[str, object]:
+    extra = {"manifest": outcome.file, "source": outcome.source, "unchanged": outcome.skipped}
+    return msgspec.structs.asdict(outcome.summary) | extra
+
+
+def _show_batch(outcomes: "list[Outcome]", out: Path) -> None:
+    if len(outcomes) <= _HOUSES_SHOWN:
+        rows = map(_row, outcomes)
+        cells = (["" if row[key] is None else row[key] for key in _COLUMNS] for row in rows)
+        show_table(list(_COLUMNS.values()), cells)
+    failed, unchanged = sum(o.failed for o in outcomes), sum(o.skipped for o in outcomes)
     show(
-        f"{totals['scanned']:,} scanned, {totals['unchanged']:,} unchanged, {totals['failed']:,}"
+        f"{len(outcomes) - failed - unchanged:,} scanned, {unchanged:,} unchanged, {failed:,}"
         f" failed. See {out / HOUSES}"
     )
 
 
-def _show_house(manifest: Manifest, row: dict[str, object], file: Path) -> None:
+def _show_house(outcome: "Outcome", file: Path) -> None:
+    manifest, row = outcome.manifest or read_manifest(file), _row(outcome)
     house, robot = manifest.house, manifest.robot
     things = sum(item.kind == "pickup" for item in manifest.objects)
     verdicts = Counter(task.verdict for task in manifest.tasks)
@@ -162,7 +119,7 @@ def _show_house(manifest: Manifest, row: dict[str, object], file: Path) -> None:
     show(f"{house.dataset}/{house.name}, for {robot.name} (radius {robot.radius_m:g} m)")
     for label, text in lines.items():
         show(f"  {label:<13}{text}")
-    findings = read_deep_findings(file.parent) + manifest.findings
+    findings = outcome.deep_findings + manifest.findings
     loud = sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity)
     errors = sum(finding.severity == "error" for finding in loud)
     show(

@@ -16,7 +16,7 @@ from audit.fetch.transfer import Mirror
 from audit.fetch.tree import check_ours, check_space, move_files, staging
 from audit.fetch.unpacking import check_archive, unpack
 from audit.library.references import missing_files
-from audit.library.sources import ANNOTATIONS
+from audit.library.sources import ANNOTATIONS, WHOLE_LIBRARY
 from audit.library.walk import TYPE_TABLE
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import read_document
@@ -52,7 +52,7 @@ class _House:
 
 
 class Fetcher:
-    def __init__(self, mirror: Mirror, tree: Path, tell: Callable[[str], None]) -> None:
+    def __init__(self, mirror: Mirror, tree: Path, tell: Callable[[str], object]) -> None:
         self._mirror, self._tree, self._tell = mirror, Path(os.path.abspath(tree)), tell
 
     def fetch(self, requests: Sequence[Request], whole_library: bool, dry_run: bool) -> Fetched:
@@ -83,6 +83,8 @@ class Fetcher:
                 self._tell(
                     f"Houses: {min(start + _HOUSES_AT_ONCE, len(labels)):,} of {len(labels):,}"
                 )
+        if not self._absent(_THOR):
+            (self._tree / WHOLE_LIBRARY).touch()
         result.unavailable = sorted(set(result.unavailable))
         return result
 
@@ -178,7 +180,8 @@ class Fetcher:
         with tempfile.TemporaryDirectory(dir=spool) as workspace:
             file = Path(workspace, "archive")
             self._mirror.download(archive.remote, file, check_archive)
-            move_files(unpack(file, Path(workspace)), root / archive.folder)
+            unpack(file, Path(workspace, "files"))
+            move_files(Path(workspace, "files"), root / archive.folder)
 
 
 def _files_of(scene: str, root: Path) -> set[str]:

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from audit.library.sources import STAGING
 from navmesh import AuditError
 
-_STAGING = ".house-audit-staging"
 _ABANDONED_AFTER_S = 24 * 3600
 
 
 def check_ours(tree: Path) -> None:
     """The staging folder is also the mark that a tree is ours."""
-    if tree.exists() and any(tree.iterdir()) and not (tree / _STAGING).is_dir():
+    if tree.exists() and any(tree.iterdir()) and not (tree / STAGING).is_dir():
         raise AuditError(
             f"{tree} has files that `audit fetch` did not put there, and will not be touched. "
             "Set HOUSE_AUDIT_DATA to another folder."
@@ -35,12 +35,12 @@ def check_space(tree: Path, megabytes: float) -> None:
 @contextmanager
 def staging(tree: Path) -> Iterator[Path]:
     """An empty folder on the tree's own disk."""
-    (tree / _STAGING).mkdir(parents=True, exist_ok=True)
-    for left in (tree / _STAGING).iterdir():
+    (tree / STAGING).mkdir(parents=True, exist_ok=True)
+    for left in (tree / STAGING).iterdir():
         with suppress(OSError):  # Another run may be clearing it too.
             if time.time() - left.stat().st_mtime > _ABANDONED_AFTER_S:
                 shutil.rmtree(left)
-    with tempfile.TemporaryDirectory(dir=tree / _STAGING) as folder:
+    with tempfile.TemporaryDirectory(dir=tree / STAGING) as folder:
         yield Path(folder)
 
 

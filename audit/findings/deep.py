@@ -1,7 +1,9 @@
 """The slow checks, whose answers depend on the installed MuJoCo and so stay out of the manifest."""
 
 import os
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import mujoco
@@ -11,31 +13,41 @@ from audit.scene.asset_paths import AssetPaths
 from audit.scene.bodies import read_bodies
 from audit.scene.full_load import refusal_of
 from audit.scene.locate import HouseFiles
+from audit.scene.trees import VERSION_FOLDER, tree_of, versions_of
 from navmesh import AuditError
-from reports.files.disk import to_json, write_whole
-from reports.files.store import DEEP_FINDINGS
 from reports.records.manifest import SCHEMA_VERSION
 from reports.records.verdicts import DeepFindings, Finding
 
 
-def write_deep_findings(files: HouseFiles, folder: Path) -> None:
+def deep_findings(files: HouseFiles) -> DeepFindings:
     findings = list(_variants(files))
-    if refusal := refusal_of(str(files.xml)):
-        message = (
-            f"MuJoCo {mujoco.__version__} does not load it:"
-            f" {refusal.replace(str(files.xml.parent) + os.sep, '')}"
-        )
-        findings.insert(0, finding("mujoco-refuses", files.xml.name, message))
-    write_whole(
-        folder / DEEP_FINDINGS, to_json(DeepFindings(SCHEMA_VERSION, mujoco.__version__, findings))
-    )
+    with _as_installed(files.xml) as xml:
+        if refusal := refusal_of(str(xml)):
+            cause = refusal.replace(str(xml.parent) + os.sep, "")
+            message = f"MuJoCo {mujoco.__version__} does not load it: {cause}"
+            findings.insert(0, finding("mujoco-refuses", files.xml.name, message))
+    return DeepFindings(SCHEMA_VERSION, mujoco.__version__, findings)
+
+
+@contextmanager
+def _as_installed(xml: Path) -> Iterator[Path]:
+    """A versioned tree's scenes only find their objects through links, as MolmoSpaces makes."""
+    tree = tree_of(xml)
+    if tree is None or not VERSION_FOLDER.fullmatch(xml.parent.name):
+        yield xml
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        links = {f"objects/{each.name}": versions_of(each)[0] for each in tree.glob("objects/*/")}
+        for name, target in (links | {"scenes/set": xml.parent}).items():
+            Path(scratch, name).parent.mkdir(exist_ok=True)
+            Path(scratch, name).symlink_to(target)
+        yield Path(scratch, "scenes/set", xml.name)
 
 
 def _variants(files: HouseFiles) -> Iterator[Finding]:
-    plain = files.xml.with_stem(files.xml.stem.removesuffix("_ceiling"))
-    ceiling = plain.with_stem(f"{plain.stem}_ceiling")
-    if not (plain.exists() and ceiling.exists()):
+    if (twin := files.other_variant) is None:
         return
+    plain, ceiling = sorted((files.xml, twin.xml), key=lambda path: len(path.name))
     try:
         roots = [
             {

@@ -2,10 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from audit.library.annotations import Annotation, annotation_of, read_annotations
 from audit.library.cached import facts_of
@@ -14,37 +13,41 @@ from audit.library.sources import ANNOTATIONS, Library, find_sources, type_table
 from audit.library.states import StateTable
 from audit.library.stock import count_types, objaverse_groups, room_stock
 from audit.library.walk import USER_INDEX, AssetFile, read_type_table, type_from_folder, walk_assets
-from audit.scene.trees import fetched_tree
 from audit.scene.type_words import camel_case
 from audit.scene.vocabulary import TYPE_OF_WORD
 from navmesh import AuditError
 from reports.files.disk import read_json
 from reports.files.inventory import write_inventory
 from reports.files.text import count, printable
+from reports.progress import Progress, no_progress
 from reports.records.inventory import OBJAVERSE_PREFIX, Asset, Fault, Inventory
 
 __all__ = ["take_inventory", "write_inventory"]
-
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 
 def take_inventory(
     folder: Path | None = None,
     exclude: Sequence[str] = (),
     deep: bool = False,
-    progress: Progress = lambda items, total, what: items,
+    progress: Progress = no_progress,
 ) -> Inventory:
     """`folder` is a tree or a library, and None the default trees. `exclude` are folder globs."""
     sources, notes = find_sources(folder), list[str]()
     annotations = _annotations(sources.annotations, notes)
     listed = _list_assets(sources.libraries, exclude, notes)
     if not any(listed.values()) and not annotations:
+        outside = " outside --exclude" if exclude else ""
         raise AuditError(
-            f"No assets in {folder or 'the trees on disk'}{' outside --exclude' * bool(exclude)}. "
+            f"No assets in {folder or 'the trees on disk'}{outside}. "
             f"An asset is <id>/<id>.xml at any depth, or an entry of {USER_INDEX}."
         )
-    if Library("thor", fetched_tree().absolute() / "objects" / "thor") in list(listed)[:1]:
-        notes.append("`audit fetch` brings all of THOR's assets only with --whole-library.")
+    thor = [library for library in listed if library.source == "thor"]
+    partial = bool(thor) and all(library.is_partial for library in thor)
+    if partial:
+        notes.append(
+            "This is only the part of THOR's library that the fetched houses use, so any type may"
+            " be mixed in the whole. `audit fetch --whole-library` brings the rest."
+        )
     assets, states = list[Asset](), StateTable()
     for library, files in listed.items():
         table = read_type_table(type_table_folder(library.root))
@@ -60,6 +63,9 @@ def take_inventory(
     if untyped := sum(asset.type_source == "unknown" for asset in assets):
         notes.append(f"No category in {ANNOTATIONS} for {count(untyped, 'Objaverse asset')}.")
     types = count_types(assets)
+    for each in types:
+        if partial and each.source == "thor" and each.articulation != "mixed":
+            each.articulation = "unknown"
     return Inventory(
         schema_version=1,
         sources=list(dict.fromkeys(asset.source for asset in assets)),
@@ -72,6 +78,7 @@ def take_inventory(
         states=states.rows(assets),
         toggles=states.toggles,
         assets=assets,
+        partial=partial,
     )
 
 

@@ -11,12 +11,21 @@ from navmesh import AuditError
 from reports.records.inventory import Source
 
 ANNOTATIONS = "objects_metadata.json.gz"
+# In a tree: the folder that marks it as `audit fetch`'s, and the mark that all of THOR is there.
+STAGING = ".house-audit-staging"
+WHOLE_LIBRARY = ".house-audit-whole-library"
 _METADATA_FOLDER = "objathor_metadata"
 
 
 class Library(NamedTuple):
     source: Source
     root: Path
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is THOR's as `audit fetch` leaves it, with only what some houses use."""
+        tree = next((up for up in self.root.parents if (up / STAGING).is_dir()), None)
+        return self.source == "thor" and tree is not None and not (tree / WHOLE_LIBRARY).exists()
 
 
 class Sources(NamedTuple):

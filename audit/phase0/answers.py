@@ -14,6 +14,10 @@ from reports.records.phase0 import Answer
 
 # What a running simulation could read or change, as against what only describes the house.
 _IN_SIMULATION = ("custom data", "user data")
+_PARTIAL = (
+    "Only the part of the library that was fetched was seen, so its states, levers and mixed types"
+    " are not all known."
+)
 
 
 def live_states(census: Census) -> list[str]:
@@ -46,6 +50,8 @@ def states(census: Census, inventory: Inventory | None) -> Answer:
     evidence += [
         f"In the library, {s.type} is {s.state} by {s.carrier}: {s.evidence}." for s in carried[:6]
     ]
+    if inventory and inventory.partial:
+        evidence.append(_PARTIAL)
     if live := live_states(census):
         answer = (
             f"In part: the MJCF holds data for: {', '.join(live)}. Your own code must update it."
@@ -72,9 +78,10 @@ def toggle(census: Census, inventory: Inventory | None) -> Answer:
     jointless = sorted(
         kind for kind in DOCUMENTED["toggled"] if census.objects[kind] and not census.levers[kind]
     )
-    evidence += [
-        f"THOR can toggle these, and here they have no lever: {', '.join(jointless)}."
-    ] * bool(jointless)
+    if jointless:
+        evidence.append(
+            f"THOR can toggle these, and here they have no lever: {', '.join(jointless)}."
+        )
     if inventory and inventory.toggles:
         assets = Counter(
             kind for kind, _ in {(each.type, each.asset) for each in inventory.toggles}
@@ -83,6 +90,8 @@ def toggle(census: Census, inventory: Inventory | None) -> Answer:
             "Library assets with such a joint:"
             f" {', '.join(f'{kind} {assets[kind]}' for kind in sorted(assets))}."
         )
+    if inventory and inventory.partial:
+        evidence.append(_PARTIAL)
     working = sorted(DOCUMENTED["toggled"].intersection(+census.working_levers))
     answer = "Not in these houses: none has a device with a lever that the robot can work."
     if working:
@@ -146,7 +155,8 @@ def robots(trees: list[Path], reach: dict[str, Reach]) -> Answer:
         if "human" not in name.lower()
     }
     evidence += [line for name, files in models.items() for line in describe_robot(name, files)]
-    evidence += ["No robot model is installed in the asset tree of these houses."] * (not models)
+    if not models:
+        evidence.append("No robot model is installed in the asset tree of these houses.")
     evidence.append(
         "Reach is a straight line from the shoulder, with no arm simulated. Which robot has a"
         " usable checkpoint is not answerable by this tool."
@@ -178,7 +188,7 @@ def speed(calibration: Calibration | str) -> Answer:
     assumed = any(time.basis == "assumed" for time in calibration.verb_times.values())
     answer = (
         f"{base.cruise_mps:.3g} m/s in simulation. Episodes inside their"
-        f" window{', with manipulation time assumed' * assumed}: {inside}."
+        f" window{', with manipulation time assumed' if assumed else ''}: {inside}."
     )
     evidence = [
         base.label,

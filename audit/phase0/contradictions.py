@@ -52,9 +52,8 @@ def _furnishing(census: Census) -> Iterator[tuple[str, str]]:
         )
     for kind, thing in (("KeyChain", "a key ring"), ("Watch", "a watch")):
         if census.houses_with_type[kind] < houses:
-            dropped = f" The house JSON lists {census.dropped[kind]} that the MJCF lacks." * bool(
-                census.dropped[kind]
-            )
+            listed = census.dropped[kind]
+            dropped = f" The house JSON lists {listed} that the MJCF lacks." if listed else ""
             yield (
                 f"A house has {thing}.",
                 f"{census.houses_with_type[kind]} of {count(houses, 'house')}.{dropped}",
@@ -77,9 +76,8 @@ def _furnishing(census: Census) -> Iterator[tuple[str, str]]:
 def _joints(census: Census, inventory: Inventory | None) -> Iterator[tuple[str, str]]:
     for kind in _OPENS:
         if census.articulated[kind] < census.objects[kind]:
-            lost = f" {census.lost_joints[kind]} lost joints that they have in the library." * bool(
-                census.lost_joints[kind]
-            )
+            stripped = census.lost_joints[kind]
+            lost = f" {stripped} lost joints that they have in the library." if stripped else ""
             yield (
                 f"A {kind} has joints.",
                 f"{census.articulated[kind]} of {census.objects[kind]} in these houses do.{lost}",
@@ -100,11 +98,13 @@ def _joints(census: Census, inventory: Inventory | None) -> Iterator[tuple[str, 
             if t.articulation == "mixed" and t.type not in _MIXED
         ]
         fewer = [t.type for t in thor if t.type in _MIXED and t.articulation != "mixed"]
-        found = f"Also mixed: {', '.join(more)}. " * bool(
-            more
-        ) + f"Not mixed here: {', '.join(fewer)}." * bool(fewer)
+        found = [f"Also mixed: {', '.join(more)}."] if more else []
+        if found and inventory.partial:
+            found.append("That is in the part of the library that was fetched; there may be more.")
+        if fewer and not inventory.partial:
+            found.append(f"Not mixed here: {', '.join(fewer)}.")
         if found:
-            yield "Seven types come both articulated and rigid.", found.strip()
+            yield "Seven types come both articulated and rigid.", " ".join(found)
 
 
 def _timing(calibration: Calibration) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from audit.scene.trees import VERSION_FOLDER, find_trees, tree_of
 
 HOUSE_FILE = re.compile(r"((?:train|val|test)_\d+|FloorPlan\d+)(_physics)?(_ceiling)?\.xml")
+PLAIN = "_plain"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,14 @@ class HouseFiles:
         return [own] if own else find_trees(self.assets)
 
     @property
+    def other_variant(self) -> "HouseFiles | None":
+        """The `_ceiling` file beside a plain one, or the plain one beside that."""
+        stem = self.xml.stem
+        other = stem.removesuffix("_ceiling") if stem.endswith("_ceiling") else f"{stem}_ceiling"
+        file = self.xml.with_name(other + self.xml.suffix)
+        return from_path(file, self.assets) if file.is_file() else None
+
+    @property
     def metadata(self) -> Path:
         return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_metadata.json")
 
@@ -44,7 +53,7 @@ def from_path(path: Path, assets: Path | None = None) -> HouseFiles:
         folder = folder.parent
     name = house_name(path.name)
     if path.with_stem(f"{path.stem}_ceiling").exists():
-        name += "_plain"  # It can lack objects, so it is not the house that the bare name means.
+        name += PLAIN  # It can lack objects, so it is not the house that the bare name means.
     return HouseFiles(folder.name or "root", name, path, assets)
 
 

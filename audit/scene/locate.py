@@ -13,7 +13,7 @@ from audit.scene.house_files import HOUSE_FILE, HouseFiles, from_path, house_nam
 from audit.scene.sidecars import read_house_json
 from audit.scene.trees import find_trees, search_places, versions_of
 from navmesh import AuditError
-from reports.files.store import MANIFEST
+from reports.files.names import MANIFEST
 from reports.files.text import natural
 
 _RANGE = re.compile(r"(.*?)(\d+)\.\.(?:\1)?(\d+)")
@@ -30,10 +30,6 @@ class Locator:
     def find(self, house: str) -> list[HouseFiles | Path]:
         """The houses that a name, range, split or path stands for. A manifest stays a path."""
         path = Path(house).expanduser()
-        if house == "demo":
-            from audit.demo import demo_house  # The demo is only built when asked for.
-
-            return [demo_house()]
         if os.path.isfile(path):
             return [path] if path.suffix.lower() == ".json" else [from_path(path, self._assets)]
         if os.path.isfile(path / MANIFEST):

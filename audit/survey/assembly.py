@@ -1,5 +1,6 @@
 """The scan of one house, from its files to its manifest."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -29,9 +30,9 @@ from standing_poses.costs import cost_table
 
 
 def scan_house(
-    files: HouseFiles, options: ScanOptions, frozen: Manifest | None
+    files: HouseFiles, options: ScanOptions, frozen: Sequence[Manifest]
 ) -> tuple[Manifest, Scene]:
-    earlier = frozen_ids([frozen] if frozen else [])
+    earlier = frozen_ids(frozen)
     scene = read_scene(files, options.robot.open_threshold, known=earlier.bodies)
     storage = find_storage(scene)
     addresses = assign_addresses(scene, storage, earlier)

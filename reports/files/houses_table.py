@@ -3,7 +3,7 @@
 import csv
 import fcntl
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import msgspec
 
 from navmesh import AuditError
 from reports.files.disk import write_whole
-from reports.files.store import HOUSES
+from reports.files.names import HOUSES
 from reports.files.text import csv_lines, natural
 from reports.records.summary import Summary
 
@@ -22,15 +22,14 @@ def read_rows(out: Path) -> Iterator[dict[str, str]]:
             yield from (row for row in csv.DictReader(stream) if row.get("folder"))
 
 
-def merge_rows(out: Path, summaries: list[Summary]) -> None:
+def merge_rows(out: Path, summaries: list[Summary], removed: Iterable[str] = ()) -> None:
     """Replaces these houses' rows and keeps the rest, as a stream, so memory stays flat."""
     columns = Summary.__struct_fields__
     fresh = {summary.folder: list(msgspec.structs.astuple(summary)) for summary in summaries}
+    replaced = {*fresh, *removed}
     with _locked(out):
         rows = ([row.get(name) or "" for name in columns] for row in read_rows(out))
-        kept = (
-            row for row in rows if row[0] not in fresh and row[0].removeprefix("'") not in fresh
-        )
+        kept = (row for row in rows if replaced.isdisjoint((row[0], row[0].removeprefix("'"))))
         new = [fresh[folder] for folder in sorted(fresh, key=natural)]
         merged = heapq.merge(kept, new, key=lambda row: natural(row[0].removeprefix("'")))
         write_whole(out / HOUSES, csv_lines(columns, merged))

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from reports.files.disk import to_json, write_whole
-from reports.files.store import INVENTORY
+from reports.files.names import INVENTORY
 from reports.files.text import csv_lines
 from reports.records.inventory import Asset, Inventory, TypeCount
 

@@ -1,25 +1,20 @@
-"""The names of the files in an output folder, and reading our own records back."""
+"""Finds our own records in an output folder, and reads them back."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-from navmesh import AuditError
+from navmesh import AuditError, Robot
 from reports.files.disk import read_bytes, read_json
+from reports.files.names import CALIBRATION, DEEP_FINDINGS, MANIFEST
+from reports.records.calibration import Calibration, Pace
 from reports.records.manifest import SCHEMA_VERSION, Manifest
 from reports.records.verdicts import DeepFindings, Finding
 
 T = TypeVar("T")
-
-MANIFEST = "scene_manifest.json"
-DEEP_FINDINGS = "findings.json"
-INVENTORY = "asset_inventory.json"
-CALIBRATION = "calibration.json"
-EPISODES = "episodes.json"
-PHASE0 = "phase0.json"
-HOUSES = "houses.csv"
 
 
 class _Versioned(msgspec.Struct):
@@ -41,20 +36,28 @@ def read_record(path: Path, kind: type[T]) -> T:
     return read_json(path, kind)
 
 
-def read_manifest(path: Path) -> Manifest:
+def manifest_file(path: Path) -> Path:
     """Takes the file, or the folder that holds it."""
-    path = path / MANIFEST if path.is_dir() else path
+    return path / MANIFEST if path.is_dir() else path
+
+
+def read_manifest(path: Path) -> Manifest:
+    path = manifest_file(path)
     manifest = read_record(path, Manifest)
     poses, navmesh = len(manifest.poses), manifest.navmesh
     if len(manifest.costs_m) != poses or any(len(row) != poses for row in manifest.costs_m):
         raise AuditError(f"{path} is damaged: costs_m does not match its {poses} poses.")
     if sum(sum(island.rings) for island in navmesh.islands) != len(navmesh.vertices):
         raise AuditError(f"{path} is damaged: the navmesh's rings do not match its vertices.")
+    uses = Counter(room.name for room in manifest.rooms)
+    uses.update(address for item in manifest.objects for address in item.addresses)
+    if twice := [address for address, number in uses.items() if number > 1]:
+        raise AuditError(f"{path} is damaged: it gives the id '{twice[0]}' to two things.")
     return manifest
 
 
 def read_deep_findings(folder: Path) -> list[Finding]:
-    """None, unless the house was scanned with `--deep` since it last changed."""
+    """None, unless the slow checks have been run on the house."""
     file = folder / DEEP_FINDINGS
     return read_record(file, DeepFindings).findings if file.exists() else []
 
@@ -64,3 +67,25 @@ def manifests_in(out: Path) -> Iterator[Path]:
     for folder in sorted(out.glob("*/*/")):
         yield from folder.glob(MANIFEST)
         yield from sorted(folder.glob(f"*/{MANIFEST}"))
+
+
+def calibrations_in(out: Path) -> list[Path]:
+    """The first that was made, then those for other robots, bases and paces."""
+    return [*out.glob(CALIBRATION), *sorted(out.glob(f"{Path(CALIBRATION).stem}.*.json"))]
+
+
+def find_calibration(manifest: Path | None, robot: Robot, pace: Pace | None = None) -> Calibration:
+    """The robot's, in the manifest's output folder. With no `pace`, MolmoSpaces' comes first."""
+    folders = manifest.absolute().parents[2:4] if manifest else []
+    files = next(filter(None, map(calibrations_in, folders)), [])
+    every = [read_record(file, Calibration) for file in files]
+    fitting = [c for c in every if c.robot == robot and pace in (None, c.timing_model.pace)]
+    if fitting:
+        return min(fitting, key=lambda each: each.timing_model.pace != "molmospaces")
+    wanted = f"{robot.name} at the {pace} pace" if pace else robot.name
+    others = ", ".join(f"{each.robot.name} ({each.timing_model.pace})" for each in every)
+    there = f" Those there are for another robot or pace: {others}." if others else ""
+    raise AuditError(
+        f"travel_time needs a calibration for {wanted}. Run `audit calibrate` into the manifest's"
+        f" output folder, or call audit.calibrate(house).{there}"
+    )

@@ -37,15 +37,16 @@ def _cell(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless it follows a quote."""
     if not isinstance(value, str):
         return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{printable(value)}" if is_formula else printable(value)
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def first_few(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + ", ..." * (len(names) > most)
+    return ", ".join([*names[:most], "..."] if len(names) > most else names)
 
 
 def because(reason: str, blockers: Sequence[str]) -> str:

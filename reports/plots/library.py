@@ -64,6 +64,8 @@ def assets_by_type(inventory: Inventory) -> Figure:
     assets, articulated = sum(each.assets for each in shown), sum(e.articulated for e in shown)
     title = f"{count(assets, 'asset')} of {count(len(bars), 'type')}, {articulated:,} articulated"
     title += " (Objaverse aside)" * (len(shown) < len(inventory.types))
+    if inventory.partial:
+        title += ", in part of the library"
     series = {"Articulated": ORANGE, "Rigid": BLUE, "Unreadable": PALE}
     mixed = [bar.name for bar in bars if bar.note]
     return stacked_bars(title, "Assets", series, bars, mixed, "Mixed type (articulated/all)")

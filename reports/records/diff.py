@@ -1,16 +1,21 @@
 """What was added, removed or changed between two manifests."""
 
 import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from reports.records.layout import Solid
 from reports.records.manifest import Manifest
 
 # Settling moves things by a few millimetres, which is no change.
 _NOISE = 0.005
 _NOT_COMPARED = {"id", "joints", "volumes", "alternatives", "box", "digest", "tool_version"}
+_ANGLES = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Change(msgspec.Struct):
@@ -35,20 +40,22 @@ def diff(old: Manifest, new: Manifest) -> Diff:
         for field, value in fields.items()
         if field not in _NOT_COMPARED and _differs(value, after[subject][field])
     ]
+    changed += _solid_changes(old, new)
     changed += _cost_changes(old, new)
     return Diff(
         [s for s in after if s not in before], [s for s in before if s not in after], changed
     )
 
 
+def _numbered(names: Iterable[str]) -> Iterator[str]:
+    seen = Counter[str]()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
 def _pose_names(manifest: Manifest) -> list[str]:
-    seen: dict[str, int] = {}
-    names = []
-    for pose in manifest.poses:
-        name = f"{pose.purpose} pose of {pose.target}"
-        seen[name] = seen.get(name, 0) + 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+    return list(_numbered(f"{pose.purpose} pose of {pose.target}" for pose in manifest.poses))
 
 
 def _entries(manifest: Manifest) -> dict[str, dict[str, Any]]:
@@ -66,7 +73,14 @@ def _entries(manifest: Manifest) -> dict[str, dict[str, Any]]:
         records |= {part.id: part for part in (item, *item.joints, *item.volumes)}  # type: ignore[attr-defined]
     records |= dict(zip(_pose_names(manifest), manifest.poses, strict=True))
     records |= {f"unreachable {u.target} ({u.purpose})": u for u in manifest.unreachable}
-    records |= {f"finding {f.code} on {f.subject}": f for f in manifest.findings}
+    records |= {gap.id: gap for gap in manifest.gaps}
+    places = _numbered(f"hiding place {place.volume}" for place in manifest.hiding_places)
+    records |= dict(zip(places, manifest.hiding_places, strict=True))
+    records |= {f"look-alike things of type {each.type}": each for each in manifest.look_alikes}
+    records |= {f"retired id {address}": {} for address in manifest.retired_ids}
+    records |= {name: {} for name in _solids_by_owner(manifest)}
+    findings = _numbered(f"finding {f.code} on {f.subject}" for f in manifest.findings)
+    records |= dict(zip(findings, manifest.findings, strict=True))
     records |= {f"task {task.task}": task for task in manifest.tasks}
     return dict(msgspec.to_builtins(records))
 
@@ -76,7 +90,47 @@ def _differs(old: Any, new: Any) -> bool:
         return not math.isclose(old, new, abs_tol=_NOISE)
     if isinstance(old, list | tuple) and isinstance(new, list | tuple) and len(old) == len(new):
         return any(map(_differs, old, new))
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        return any(_differs(old[key], new[key]) for key in old.keys() - {"alternatives"})
     return bool(old != new)
+
+
+def _solids_by_owner(manifest: Manifest) -> dict[str, dict[str, list[Solid]]]:
+    """Each owner's, by their kind and the joint that moves them."""
+    groups = defaultdict[str, dict[str, list[Solid]]](dict)
+    for solid in manifest.solids:
+        part = f"{solid.kind} of {solid.joint}" if solid.joint else solid.kind
+        groups[f"solids of {solid.owner}"].setdefault(part, []).append(solid)
+    return groups
+
+
+def _solid_changes(old: Manifest, new: Manifest) -> Iterator[Change]:
+    before, after = _solids_by_owner(old), _solids_by_owner(new)
+    for subject in (subject for subject in before if subject in after):
+        for part in before[subject] | after[subject]:
+            was, now = (each[subject].get(part, []) for each in (before, after))
+            lost, gained = _unmatched(was, now), _unmatched(now, was)
+            if lost or gained:
+                yield Change(subject, part, _described(lost), _described(gained))
+
+
+def _unmatched(solids: list[Solid], others: list[Solid]) -> list[Solid]:
+    """Solids have no ids, and noise can change an outline's corners, so they match by extent."""
+    if solids == others:
+        return []
+    theirs = np.array([_extents(solid) for solid in others]).reshape(-1, len(_ANGLES) + 2)
+    return [s for s in solids if not (abs(theirs - _extents(s)).max(axis=1) <= _NOISE).any()]
+
+
+def _extents(solid: Solid) -> np.ndarray:
+    return np.append((np.array(solid.outline) @ _DIRECTIONS).max(axis=0), solid.z)
+
+
+def _described(solids: list[Solid]) -> dict[str, Any] | None:
+    if not solids:
+        return None
+    corners = np.array([(*xy, z) for solid in solids for xy in solid.outline for z in solid.z])
+    return {"solids": len(solids), "box": [corners.min(0).tolist(), corners.max(0).tolist()]}
 
 
 def _cost_changes(old: Manifest, new: Manifest) -> list[Change]:

@@ -1,4 +1,4 @@
-"""The records of `asset_inventory.json`, and the files that they are written to."""
+"""The records of `asset_inventory.json`."""
 
 from typing import Literal
 
@@ -113,7 +113,11 @@ class Toggle(Struct):
 
 
 class Inventory(Struct):
-    """`notes` say what could not be established."""
+    """`notes` say what could not be established.
+
+    `partial`: only some of THOR's assets are on disk, so a type of its that is not mixed here has
+    the articulation `unknown`.
+    """
 
     schema_version: Literal[1]
     sources: list[Source]
@@ -126,6 +130,7 @@ class Inventory(Struct):
     states: list[TypeState]
     toggles: list[Toggle]
     assets: list[Asset]
+    partial: bool = False
 
     @property
     def mixed(self) -> list[TypeCount]:

@@ -85,7 +85,7 @@ def _cards(
                     "text": f"{joint.role}, {joint.kind}, {joint.closed:.3g} to {joint.open:.3g} "
                     + ("rad" if joint.kind == "hinge" else "m"),
                     "problems": reasons[joint.id]
-                    + ["Does not open far enough"] * (not joint.usable),
+                    + ([] if joint.usable else ["Does not open far enough"]),
                 }
                 for joint in (item.joints if item else [])
             ],
@@ -105,7 +105,7 @@ def _cards(
 
 def _facts(item: Object) -> list[str]:
     traits = [item.type, item.asset_id, "articulated" if item.articulated else "rigid"]
-    traits += ["movable"] * item.movable + ["receptacle"] * item.receptacle
+    traits += ["movable" if item.movable else None, "receptacle" if item.receptacle else None]
     facts = [", ".join(trait for trait in traits if trait)]
     if item.rests_on and item.rests_on != "floor":
         facts.append(f"{(item.relation or 'on').capitalize()} {item.rests_on}")

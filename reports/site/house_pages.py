@@ -1,22 +1,16 @@
-"""Draws each house's page and figures, on every core, and only if the house has changed."""
+"""Draws each house's page and figures, only if the house has changed."""
 
 import gc
-import multiprocessing
 import os
-import signal
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from navmesh import AuditError
-from reports.cores import usable_cores
 from reports.files.disk import write_whole
-from reports.files.store import DEEP_FINDINGS, MANIFEST, read_deep_findings, read_manifest
+from reports.files.names import DEEP_FINDINGS, MANIFEST
+from reports.files.store import read_deep_findings, read_manifest
 from reports.plots.costs import cost_matrix
 from reports.plots.plan import floor_plan
 from reports.plots.shapes import PlanShapes
@@ -27,8 +21,6 @@ from reports.site.index import Row
 from reports.site.stamps import STAMP, read_stamp, stamp_of
 
 _FILES = ("index.html", "plan.png", "plan.svg", "costs.png", "costs.svg")
-# A worker takes about as long to start as this many houses take to draw.
-_HOUSES_PER_WORKER = 2
 
 
 class _Drawn(msgspec.Struct):
@@ -46,25 +38,6 @@ def current_row(out: Path, folder: str) -> Row | None:
     return Row(folder, drawn.digest) if all((pages / n).exists() for n in drawn.files) else None
 
 
-def draw_houses(out: Path, folders: Sequence[str], jobs: int | None = None) -> Iterator[Row]:
-    workers = min(jobs or usable_cores(), len(folders) // _HOUSES_PER_WORKER)
-    if workers < 2:
-        yield from (_draw_house(out, folder) for folder in folders)
-        return
-    # Forking is unsafe beside the progress bar's thread. Ctrl-C is the parent's to handle.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
-    try:
-        yield from pool.map(partial(_draw_house, out), folders)
-    except BrokenProcessPool as error:
-        raise AuditError(
-            "A process that was drawing houses died, perhaps for lack of memory. "
-            "What was drawn is kept: run `audit report --jobs 1` for the rest."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def remove_other_pages(out: Path, folders: set[str]) -> None:
     """A house that has failed or gone must not be mailed along. Only our own files are removed."""
     root = _pages(out)
@@ -76,7 +49,7 @@ def remove_other_pages(out: Path, folders: set[str]) -> None:
                 os.removedirs(stamp.parent)
 
 
-def _draw_house(out: Path, folder: str) -> Row:
+def draw_house(out: Path, folder: str) -> Row:
     source, pages, stamp = out / folder, _pages(out) / folder, _stamp(out, folder)
     try:
         manifest = read_manifest(source / MANIFEST)

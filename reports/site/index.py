@@ -37,7 +37,7 @@ class Contents:
     rows: list[Row] = field(default_factory=list)
     phase0: Phase0 | None = None
     inventory: Inventory | None = None
-    calibration: Calibration | None = None
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
     charts: dict[str, list[Chart]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
@@ -85,11 +85,18 @@ def _tiles(contents: Contents) -> Iterator[tuple[str, str, bool]]:
         yield f"{hosts:,} of {len(houses):,}", "host a task as-is", False
         yield (
             f"{errors:,}",
-            f"error{'s' * (errors != 1)}, {total('warnings'):,} warnings",
+            f"{'error' if errors == 1 else 'errors'}, {total('warnings'):,} warnings",
             errors > 0,
         )
     if inventory := contents.inventory:
         articulated = sum(each.articulated for each in inventory.types)
-        yield f"{articulated:,} of {len(inventory.assets):,}", "assets articulated", False
-    if contents.calibration:
-        yield f"{contents.calibration.base_speed.cruise_mps:.3g} m/s", "base speed", False
+        what = (
+            "assets articulated, in part of the library"
+            if inventory.partial
+            else "assets articulated"
+        )
+        yield f"{articulated:,} of {len(inventory.assets):,}", what, False
+    for calibration in contents.calibrations.values():
+        base = calibration.base_speed
+        whose = f", {calibration.robot.name}, {base.pace}" if len(contents.calibrations) > 1 else ""
+        yield f"{base.cruise_mps:.3g} m/s", f"base speed{whose}", False

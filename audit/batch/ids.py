@@ -1,0 +1,70 @@
+"""The manifests that know a house's ids. All its variants share what ids were ever given."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from audit.batch.folders import own_folder
+from audit.scene.house_files import HouseFiles
+from navmesh import AuditError
+from reports.files.disk import to_json, write_whole
+from reports.files.names import MANIFEST
+from reports.files.store import read_manifest
+from reports.files.text import file_name
+from reports.records.manifest import Manifest
+
+# Manifests that are kept only for ids that no other manifest in the folder ties to a body.
+KEPT = ".ids"
+
+
+def manifests_of(house: Path) -> list[Path]:
+    """The house's own first."""
+    return [*house.glob(MANIFEST), *sorted(house.glob(f"*/{MANIFEST}"))]
+
+
+def earlier_manifests(out: Path, house: Path, files: HouseFiles) -> list[Manifest]:
+    """The ruling one first: this folder's, then those of the plain or `_ceiling` variant's."""
+    folders = [house]
+    other = own_folder(out, files.other_variant) if files.other_variant else None
+    if other and other[0] != house:
+        folders.append(other[0])
+    found = []
+    for folder in folders:
+        read = map(_read, [*manifests_of(folder), *sorted(folder.glob(f"{KEPT}/*.json"))])
+        if folder == house:
+            found += list(read)
+        else:
+            found += sorted(read, key=lambda manifest: manifest.house.file != files.xml.name)
+    # An id that was left out, and that nothing ties to its body, could only be retired.
+    return [manifest for manifest in found if knows_objects(found, manifest.house.without)]
+
+
+def knows_objects(manifests: Iterable[Manifest], addresses: Iterable[str]) -> bool:
+    """A wall needs no knowing: its address is its body's name."""
+    wanted = {address for address in addresses if not address.startswith("structure:")}
+    return not wanted or wanted <= {item.id for each in manifests for item in each.objects}
+
+
+def keep_ids(house: Path, manifest: Manifest) -> None:
+    write_whole(house / KEPT / f"{file_name(manifest.house.file)}.json", to_json(manifest))
+
+
+def disagree(one: Manifest, other: Manifest) -> bool:
+    """Whether a thing has two ids in them, or an id two meanings."""
+    # A house that is up to date never needs these.
+    from audit.survey.registry import Registry, Sign, frozen_ids
+
+    ours, theirs = (frozen_ids([manifest]) for manifest in (one, other))
+    signs: dict[str, Sign] = {address: key for key, address in theirs.ids.items()}
+    signs |= {address: mark for marks in theirs.landmarks.values() for mark, address in marks}
+    signs |= theirs.rooms
+    registry, used = Registry(ours), ours.addresses
+    known = {address: registry.known_by(sign) for address, sign in signs.items()}
+    return any(name not in found and (found or name in used) for name, found in known.items())
+
+
+def _read(path: Path) -> Manifest:
+    try:
+        return read_manifest(path)
+    except AuditError as error:
+        advice = "Its ids cannot be kept: restore it, or scan with --renumber."
+        raise AuditError(f"{error} {advice}") from error

@@ -1,0 +1,1 @@
+"""Runs any function over many items, in processes here or on a cluster. It knows no job."""

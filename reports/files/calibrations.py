@@ -1,0 +1,40 @@
+"""Writes a calibration and its episodes, apart from those of other robots, bases and paces."""
+
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from navmesh import AuditError
+from reports.files.disk import to_json, write_whole
+from reports.files.names import CALIBRATION, EPISODES
+from reports.files.store import calibrations_in, read_record
+from reports.files.text import file_name
+from reports.records.calibration import Calibration, Episodes
+
+
+def write_calibration(calibration: Calibration, episodes: Episodes, out: Path) -> list[Path]:
+    """Returns the two files. The first that an output folder gets have the plain names."""
+    file = _file_for(calibration, out)
+    episodes_file = out / (Path(EPISODES).stem + file.name.removeprefix(Path(CALIBRATION).stem))
+    write_whole(episodes_file, to_json(episodes))
+    write_whole(file, to_json(calibration))
+    return [file, episodes_file]
+
+
+def _file_for(calibration: Calibration, out: Path) -> Path:
+    taken = set()
+    for file in calibrations_in(out):
+        with suppress(AuditError):  # A damaged one is mended by calibrating again.
+            if _subject(read_record(file, Calibration)) == _subject(calibration):
+                return file
+            taken.add(file.name)
+    if CALIBRATION not in taken:
+        return out / CALIBRATION
+    robot, pace = file_name(calibration.robot.name), calibration.base_speed.pace
+    stem = f"{Path(CALIBRATION).stem}.{robot}.{pace}"
+    names = (f"{stem}.json" if number == 1 else f"{stem}.{number}.json" for number in count(1))
+    return out / next(name for name in names if name not in taken)
+
+
+def _subject(calibration: Calibration) -> tuple[object, ...]:
+    return calibration.robot, calibration.base_speed.pace, calibration.base_speed.base

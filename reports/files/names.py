@@ -1,0 +1,16 @@
+"""The names of the files in an output folder."""
+
+HOUSES = "houses.csv"
+INVENTORY = "asset_inventory.json"
+CALIBRATION = "calibration.json"
+EPISODES = "episodes.json"
+PHASE0 = "phase0.json"
+PHASE0_TEXT = "phase0.md"
+SPLIT = "split.json"
+
+# In a house's folder.
+MANIFEST = "scene_manifest.json"
+DEEP_FINDINGS = "findings.json"
+FAILED = ".failed"
+EXPORT = "export"
+EXPORTS_WITH_IDS = ("poses.csv", "costs.csv", "house.geojson", "solids.obj", "solids.glb")

@@ -75,6 +75,16 @@ def test_split_takes_no_broken_refused_changed_or_demo_house(cli, tmp_path):
     assert "mujoco-refuses (1)" in errors and "being the demo (1)" in errors
 
 
+def test_split_leaves_out_a_house_whose_files_are_gone_and_its_manifest_still_opens(tmp_path):
+    houses = [audit.scan(with_desk(tmp_path, n), out=tmp_path / "out") for n in range(2)]
+    houses[0].files.xml.unlink()
+    with pytest.raises(audit.AuditError, match="1 of 1 qualify"):
+        audit.split_houses(None, audit.Workspace(tmp_path / "out"), pilot=2, test=0, train=0)
+    run = audit.split_houses(None, audit.Workspace(tmp_path / "out"), pilot=1, test=0, train=0)
+    assert run.split.sets["pilot"] == ["small/val_1"] and "cannot be checked" in run.errors[0]
+    assert audit.load(houses[0].file).objects
+
+
 def test_a_manifest_is_refused_after_a_failed_rescan_until_one_succeeds(cli, tmp_path):
     xml, out = furnished().write(tmp_path), tmp_path / "audit-out"
     file = audit.scan(xml, out=out).file

@@ -1,9 +1,11 @@
 """The one process pool, and the commands that use it."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 import audit
 from audit.workers.child import Failure
 from audit.workers.pool import Pool
+from navmesh.compiled import cache_folder
 from tests import worker_jobs
 from tests.processes import children, is_running, wait_until
 from tests.small_houses import furnished
@@ -98,6 +101,25 @@ def test_a_calibration_is_the_same_with_any_jobs(houses, tmp_path):
         for jobs in (1, 2)
     ]
     assert runs[0].calibration == runs[1].calibration and len(runs[0].calibration.houses) == 2
+
+
+def test_a_killed_calibration_keeps_the_houses_that_it_finished(houses, tmp_path):
+    cache = tmp_path / "cache"
+    cache.mkdir()
+    (cache / "kernels").symlink_to(cache_folder() / "kernels")
+    scenes = sorted(tmp_path.glob("tree/scenes/small/*.xml"))
+    command = [sys.executable, "-m", "audit", "calibrate", *scenes, "-j1", "--drives", "200"]
+    settings = {"cwd": tmp_path, "env": os.environ | {"HOUSE_AUDIT_CACHE": str(cache)}}
+    scenes[0].touch()  # So one run scans it, and the other finds it up to date.
+    run = subprocess.Popen(command, **settings)
+    entry = wait_until(lambda: list(cache.glob("unfinished/[0-9a-f]*")))[0]
+    run.kill()
+    run.wait()
+    kept = pickle.loads(zlib.decompress(entry.read_bytes()))
+    entry.write_bytes(zlib.compress(pickle.dumps(kept._replace(label="from the first run"))))
+    subprocess.run(command, check=True, **settings)
+    assert "from the first run" in (tmp_path / "audit-out/calibration.json").read_text()
+    assert not list(cache.glob("unfinished/[0-9a-f]*"))
 
 
 def test_the_dask_scheduler_needs_nothing_of_ours(cli, tmp_path):

@@ -149,9 +149,10 @@ def _in_output_folder(selection: Selection) -> list[HouseFiles | Path]:
     for manifest in sorted(selection.workspace.folder.glob(f"*/*/{MANIFEST}")):
         owner = read_owner(manifest.parent)
         files = owner.files(manifest.parent) if owner else None
-        found.append(
-            replace(files, assets=files.assets or selection.workspace.tree) if files else manifest
-        )
+        if files and files.xml.exists():
+            found.append(replace(files, assets=files.assets or selection.workspace.tree))
+        else:  # A scan could only fail, and would mark a manifest that may be good.
+            found.append(manifest)
     return list(dict.fromkeys(found))
 
 

@@ -106,13 +106,15 @@ class Selection:
             if outcome.failed:
                 summary = outcome.summary
                 self.fail(f"{summary.dataset}/{summary.house}: {summary.error}")
+            for row in (row for row in outcome.rows[1:] if row.error):
+                self.fail(f"{row.folder}: {row.error}")
             yield outcome
 
     def read(self, manifests: Sequence[Path], deep: bool = False) -> Iterator[Outcome]:
         """The same for houses that were named by their manifests, which are left as they are."""
         check = self.workspace.pool.run(check_manifest, manifests) if deep else None
         for file, findings in check or ((f, read_deep_findings(f.parent)) for f in manifests):
-            with self._going_on(len(manifests) > 1):
+            with self._going_on(has_others=True):
                 summary = summarise(self.load(file).manifest, file.parent.name)
                 if isinstance(findings, Failure):
                     raise AuditError(f"{file}: {findings.message}")

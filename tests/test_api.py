@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import audit
-from tests.small_houses import furnished
+from tests.small_houses import furnished, one_room
 
 
 def test_every_name_is_documented_and_no_sub_package_hides_one():
@@ -25,6 +25,12 @@ def test_many_houses_fail_one_by_one_and_print_nothing(tmp_path, capfd):
     assert [house.failed for house in scans.houses] == [False, True] and len(scans.errors) == 2
     assert audit.load(scans.houses[0].file).name == "val_0"
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_house_with_no_free_floor_is_written_and_fails(cli, tmp_path):
+    xml = one_room(width=0.6).write(tmp_path)
+    assert "no free floor" in cli("scan", xml, code=1).stderr
+    assert audit.load(tmp_path / "audit-out/small/house").manifest.navmesh.area_m2 == 0
 
 
 def test_arguments_that_do_not_go_together(cli, demo):

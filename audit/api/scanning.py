@@ -12,7 +12,7 @@ from reports.files.text import count, natural
 
 @dataclass
 class Scans:
-    """`errors` has a line for each name and house that failed, and for a `strict` scan that did."""
+    """`errors` tells of each name and house that failed or has no free floor, and of `strict`."""
 
     houses: list[Outcome]
     errors: list[str]
@@ -45,6 +45,9 @@ def scan_houses(
         *selection.scan(scenes, given, renumber, deep or strict),
     ]
     outcomes.sort(key=lambda outcome: natural(outcome.summary.folder))
+    for outcome in outcomes:
+        if outcome.summary.islands == 0:
+            selection.fail(f"{outcome.summary.folder}: the robot has no free floor to stand on.")
     errors = sum(outcome.summary.errors or 0 for outcome in outcomes)
     if strict and errors:
         selection.fail(f"--strict: {count(errors, 'finding')} of severity error.")

@@ -166,6 +166,28 @@ def test_a_manifest_that_lists_only_a_parent_body_is_of_the_same_house(tmp_path)
     assert len(audit.scan(renamed, frozen=tmp_path / "old.json").objects) >= 3
 
 
+def test_bodies_with_no_name_are_frozen_alike_in_every_sub_folder(tmp_path):
+    xml, out = tmp_path / "scene.xml", tmp_path / "out"
+
+    def scan(places, **settings):
+        bodies = "".join(
+            f'<body pos="{x} 0 .4"><geom type="box" size=".3 .3 .4"/></body>' for x in places
+        )
+        xml.write_text(
+            f'<mujoco><worldbody><geom type="plane" size="4 4 1"/>{bodies}</worldbody></mujoco>'
+        )
+        return audit.scan(xml, **settings)
+
+    def places(house):
+        return {item.id: item.position for item in audit.load(house.file).manifest.objects}
+
+    scan([1], out=out)
+    franka, fresh = scan([1, -1], out=out, robot="franka"), scan([1, -1], out=tmp_path / "fresh")
+    assert places(franka) != places(fresh)
+    scan([1, -1], out=out, frozen=fresh.file)
+    assert places(franka) == places(fresh)
+
+
 def test_another_robots_scan_cannot_be_frozen_apart_from_the_house(tmp_path):
     _, house = with_history(lambda kit: kit.write(tmp_path), tmp_path / "out")
     fresh = audit.scan(house.files.xml, out=tmp_path / "fresh")

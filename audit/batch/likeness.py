@@ -18,7 +18,9 @@ def is_released(files: HouseFiles) -> bool:
 
 def has_bodies_of(files: HouseFiles, old: Manifest) -> bool:
     """For a scene that is not scanned yet: it has at least half of the manifest's bodies."""
-    bodies = {item.body for item in old.objects if not item.body.startswith("(unnamed")}
+    from audit.scene.roots import is_unnamed  # It imports MuJoCo, which loading must not need.
+
+    bodies = {item.body for item in old.objects if not is_unnamed(item.body)}
     return 2 * len(bodies & _body_names(files)) >= len(bodies)
 
 

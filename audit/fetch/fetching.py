@@ -16,8 +16,9 @@ from audit.fetch.transfer import Mirror
 from audit.fetch.tree import check_ours, check_space, move_files, staging
 from audit.fetch.unpacking import check_archive, unpack
 from audit.library.references import missing_files
-from audit.library.sources import ANNOTATIONS, WHOLE_LIBRARY
+from audit.library.sources import WHOLE_LIBRARY
 from audit.library.walk import TYPE_TABLE
+from audit.scene.annotations import ANNOTATIONS, ANNOTATIONS_FOLDER
 from audit.scene.asset_paths import AssetPaths
 from audit.scene.document import read_document
 from navmesh import AuditError
@@ -26,7 +27,7 @@ from reports.files.text import count, natural
 _HOUSES_AT_ONCE = 100
 _DOWNLOADS_AT_ONCE = 4
 _THOR = "objects/thor"
-_ANNOTATIONS = f"objects/objathor_metadata/{ANNOTATIONS}"
+_ANNOTATIONS = f"objects/{ANNOTATIONS_FOLDER}/{ANNOTATIONS}"
 
 
 class Fetched(Struct):

@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from audit.library.walk import TYPE_TABLE, USER_INDEX
+from audit.scene.annotations import ANNOTATIONS, ANNOTATIONS_FOLDER
 from audit.scene.trees import VERSION_FOLDER, find_trees, search_places, versions_of
 from navmesh import AuditError
 from reports.records.inventory import Source
 
-ANNOTATIONS = "objects_metadata.json.gz"
 # In a tree: the folder that marks it as `audit fetch`'s, and the mark that all of THOR is there.
 STAGING = ".house-audit-staging"
 WHOLE_LIBRARY = ".house-audit-whole-library"
-_METADATA_FOLDER = "objathor_metadata"
 
 
 class Library(NamedTuple):
@@ -79,5 +78,5 @@ def _one_library(root: Path) -> Sources:
 
 
 def _annotations(folders: Sequence[Path]) -> Path | None:
-    versions = (v for objects in folders for v in versions_of(objects / _METADATA_FOLDER))
+    versions = (v for objects in folders for v in versions_of(objects / ANNOTATIONS_FOLDER))
     return next((v / ANNOTATIONS for v in versions if (v / ANNOTATIONS).exists()), None)

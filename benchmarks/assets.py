@@ -26,7 +26,7 @@ _REPEATS = 3
 
 def time_mujoco(library: Path) -> float:
     from audit.library.walk import walk_assets
-    from audit.scene.full_load import refusal_of
+    from audit.mjcf.full_load import refusal_of
 
     files = [asset.path for asset in walk_assets(library)]
     start = time.process_time()

@@ -7,8 +7,8 @@ import mujoco
 import pytest
 
 import audit
-from audit.scene import limits
-from audit.scene.type_words import room_type_of
+from audit.mjcf import limits
+from audit.words.type_words import room_type_of
 from navmesh import AuditError
 from reports.plots.shapes import PlanShapes
 from tests.cabinets import (

@@ -70,7 +70,7 @@ def scan(
         raise AuditError(f"{files} is a manifest, not a house's files. Open it with audit.load.")
     if out is not None:
         return selection.scan_one(Job(files, workspace.folder, workspace.options, given, renumber))
-    from audit.survey.assembly import scan_house
+    from audit.scanning import scan_house
 
     earlier = [read_manifest(given)] if given else []
     with collector_paused():

@@ -52,7 +52,7 @@ def fetch_houses(
     """Downloads houses and their objects, from MolmoSpaces or a mirror, to where scans look."""
     from audit.fetch.catalogue import parse_request
     from audit.fetch.transfer import Mirror
-    from audit.scene.trees import fetched_tree
+    from audit.mjcf.trees import fetched_tree
 
     names = [houses] if isinstance(houses, str) else houses
     requests = [parse_request(name, dataset) for name in names]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from audit.batch.owners import read_owner
 from audit.batch.stamps import Stamp, digest_of, read_stamp
-from audit.scene.file_cache import signature
+from audit.mjcf.file_cache import signature
 from audit.scene.house_files import HouseFiles
 from navmesh import AuditError
 from navmesh.sources import source_digest, sources_behind

@@ -135,7 +135,7 @@ def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
         summary = stamp.summary
         outcome = Outcome(summary, job.files.xml, folder / MANIFEST, skipped=True, rows=[summary])
         return outcome, stamp
-    from audit.survey.assembly import scan_house  # A house that is up to date never needs it.
+    from audit.scanning import scan_house  # A house that is up to date never needs it.
 
     with collector_paused():
         earlier = _earlier(job, house, given)

@@ -2,10 +2,10 @@
 
 import re
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.document import read_document
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.document import read_document
+from audit.mjcf.trees import tree_of
 from audit.scene.house_files import PLAIN, HouseFiles
-from audit.scene.trees import tree_of
 from navmesh import AuditError
 from reports.records.manifest import Manifest
 
@@ -18,7 +18,7 @@ def is_released(files: HouseFiles) -> bool:
 
 def has_bodies_of(files: HouseFiles, old: Manifest) -> bool:
     """For a scene that is not scanned yet: it has at least half of the manifest's bodies."""
-    from audit.scene.roots import is_unnamed  # It imports MuJoCo, which loading must not need.
+    from audit.mjcf.roots import is_unnamed  # It imports MuJoCo, which loading must not need.
 
     bodies = {item.body for item in old.objects if not is_unnamed(item.body)}
     return 2 * len(bodies & _body_names(files)) >= len(bodies)

@@ -190,6 +190,6 @@ def _demo() -> HouseFiles:
 
 
 def _compile_kernels() -> None:
-    from audit.survey.assembly import scan_house
+    from audit.scanning import scan_house
 
     scan_house(_demo(), ScanOptions(), [])

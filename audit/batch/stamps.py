@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from audit.scene.file_cache import Signature, signature
+from audit.mjcf.file_cache import Signature, signature
 from navmesh.sources import source_digest, sources_behind
 from reports.files.disk import write_whole
 from reports.files.names import MANIFEST
@@ -34,7 +34,7 @@ class Stamp(msgspec.Struct):
 def scan_sources() -> list[Path]:
     """Our own files that a manifest and its row in `houses.csv` depend on."""
     choosing_ids = (Path(__file__).with_name(name) for name in ("ids.py", "job.py"))
-    return [*sources_behind("audit.survey.assembly", "reports.records.summary"), *choosing_ids]
+    return [*sources_behind("audit.scanning", "reports.records.summary"), *choosing_ids]
 
 
 @cache

@@ -1,6 +1,6 @@
 """Each subgoal as one line of English. Phrasing sways policies, so it is versioned."""
 
-from audit.scene.type_words import words_of
+from audit.words.type_words import words_of
 from reports.records.objects import Object
 
 # Raise this with any change to what a subgoal says.

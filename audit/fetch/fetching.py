@@ -15,12 +15,12 @@ from audit.fetch.listing import Archive, list_archives
 from audit.fetch.transfer import Mirror
 from audit.fetch.tree import check_ours, check_space, move_files, staging
 from audit.fetch.unpacking import check_archive, unpack
+from audit.library.categories import ANNOTATIONS, ANNOTATIONS_FOLDER
 from audit.library.references import missing_files
 from audit.library.sources import WHOLE_LIBRARY
 from audit.library.walk import TYPE_TABLE
-from audit.scene.annotations import ANNOTATIONS, ANNOTATIONS_FOLDER
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.document import read_document
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.document import read_document
 from navmesh import AuditError
 from reports.files.text import count, natural
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import mujoco
 
 from audit.findings.codes import finding
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.bodies import read_bodies
-from audit.scene.full_load import refusal_of
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.bodies import read_bodies
+from audit.mjcf.full_load import refusal_of
+from audit.mjcf.trees import VERSION_FOLDER, tree_of, versions_of
 from audit.scene.locate import HouseFiles
-from audit.scene.trees import VERSION_FOLDER, tree_of, versions_of
 from navmesh import AuditError
 from reports.records.manifest import SCHEMA_VERSION
 from reports.records.verdicts import DeepFindings, Finding

@@ -6,9 +6,9 @@ from typing import Any
 
 from audit.findings.codes import finding
 from audit.library.index import asset_hash
+from audit.mjcf.roots import is_unnamed, names_a_receptacle
 from audit.scene.reader import Item, Scene
-from audit.scene.roots import is_unnamed, names_a_receptacle
-from audit.scene.vocabulary import DOORS, TYPE_OF_WORD
+from audit.words.vocabulary import DOORS, TYPE_OF_WORD
 from reports.files.text import count, first_few
 from reports.records.verdicts import Finding
 

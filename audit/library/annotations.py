@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from audit.library.json_stream import gzipped_entries
-from audit.scene.state_names import states_in_fields
+from audit.words.state_names import states_in_fields
 
 
 class Annotation(NamedTuple):

@@ -11,8 +11,8 @@ import msgspec
 
 from audit.library.facts import Facts
 from audit.library.walk import AssetFile
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.file_cache import FileCache, signature
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.file_cache import FileCache, signature
 from navmesh.sources import source_digest, sources_behind
 
 _BATCH = 500

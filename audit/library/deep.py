@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import trimesh
 
-from audit.scene.full_load import refusal_of
-from audit.scene.roots import Geom
-from audit.scene.shapes import Shapes
+from audit.mjcf.full_load import refusal_of
+from audit.mjcf.roots import Geom
+from audit.mjcf.shapes import Shapes
 from navmesh.packed import Floats
 from reports.records.inventory import Fault
 

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from audit.library.walk import read_type_table, type_from_folder, walk_assets
-from audit.scene.file_cache import FileCache, signature
-from audit.scene.state_names import state_assets
-from audit.scene.trees import source_folders
+from audit.mjcf.file_cache import FileCache, signature
+from audit.mjcf.trees import source_folders
+from audit.words.state_names import state_assets
 
 # A long-running program sees a library change after this long at the most.
 _FRESH_FOR_S = 60

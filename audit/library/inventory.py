@@ -8,14 +8,14 @@ from pathlib import Path
 
 from audit.library.annotations import Annotation, annotation_of, read_annotations
 from audit.library.cached import facts_of
+from audit.library.categories import ANNOTATIONS
 from audit.library.facts import Facts
 from audit.library.sources import Library, find_sources, type_table_folder
 from audit.library.states import StateTable
 from audit.library.stock import count_types, objaverse_groups, room_stock
 from audit.library.walk import USER_INDEX, AssetFile, read_type_table, type_from_folder, walk_assets
-from audit.scene.annotations import ANNOTATIONS
-from audit.scene.type_words import camel_case
-from audit.scene.vocabulary import TYPE_OF_WORD
+from audit.words.type_words import camel_case
+from audit.words.vocabulary import TYPE_OF_WORD
 from navmesh import AuditError
 from reports.files.disk import read_json
 from reports.files.inventory import write_inventory

@@ -11,15 +11,15 @@ from audit.library.facts import Facts, JointFacts
 from audit.library.index import count_joints
 from audit.library.references import missing_files
 from audit.library.walk import VARIANTS
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.bodies import Bodies, read_bodies
-from audit.scene.document import Document
-from audit.scene.joints import closed_and_open
-from audit.scene.mesh_assets import MeshAsset
-from audit.scene.mesh_files import parse_vertices
-from audit.scene.roots import PLANE, Geom
-from audit.scene.shapes import Shapes
-from audit.scene.state_names import states_named
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.bodies import Bodies, read_bodies
+from audit.mjcf.document import Document
+from audit.mjcf.joints import closed_and_open
+from audit.mjcf.mesh_assets import MeshAsset
+from audit.mjcf.mesh_files import parse_vertices
+from audit.mjcf.roots import PLANE, Geom
+from audit.mjcf.shapes import Shapes
+from audit.words.state_names import states_named
 from navmesh import AuditError
 from reports.files.disk import read_bytes
 from reports.files.text import count, first_few, printable

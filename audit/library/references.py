@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.document import Document
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.document import Document
 
 
 def missing_files(documents: Iterable[Document], paths: AssetPaths) -> dict[str, str]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from audit.library.categories import ANNOTATIONS, ANNOTATIONS_FOLDER
 from audit.library.walk import TYPE_TABLE, USER_INDEX
-from audit.scene.annotations import ANNOTATIONS, ANNOTATIONS_FOLDER
-from audit.scene.trees import VERSION_FOLDER, find_trees, search_places, versions_of
+from audit.mjcf.trees import VERSION_FOLDER, find_trees, search_places, versions_of
 from navmesh import AuditError
 from reports.records.inventory import Source
 

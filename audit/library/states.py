@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from audit.library.facts import Facts, JointFacts
-from audit.scene.state_names import DOCUMENTED, state_assets, states_named
-from audit.scene.vocabulary import CONTROLS, names_a_control
+from audit.words.state_names import DOCUMENTED, state_assets, states_named
+from audit.words.vocabulary import CONTROLS, names_a_control
 from reports.files.text import natural
 from reports.records.inventory import OBJAVERSE_PREFIX, Asset, Carrier, Toggle, TypeState
 

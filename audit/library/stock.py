@@ -6,8 +6,8 @@ from functools import cache
 
 from audit.library.annotations import Annotation
 from audit.library.household import GROUP_NOUNS, ROOM_TYPES
-from audit.scene.type_words import words_of
-from audit.scene.vocabulary import PICKUPS, RECEPTACLES
+from audit.words.type_words import words_of
+from audit.words.vocabulary import PICKUPS, RECEPTACLES
 from reports.records.inventory import (
     Articulation,
     Asset,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from audit.scene.type_words import camel_case
-from audit.scene.vocabulary import TYPE_OF_WORD
+from audit.words.type_words import camel_case
+from audit.words.vocabulary import TYPE_OF_WORD
 from reports.files.disk import read_json
 
 TYPE_TABLE = "asset_id_to_object_type.json"

@@ -6,7 +6,7 @@ from pathlib import Path
 from audit.calibration.wording import TEMPLATE_VERSION, TEMPLATES
 from audit.phase0.census import Census, Reach
 from audit.phase0.installed import describe_robot, installed_models
-from audit.scene.state_names import DOCUMENTED
+from audit.words.state_names import DOCUMENTED
 from reports.files.text import count
 from reports.records.calibration import Calibration
 from reports.records.inventory import Inventory

@@ -5,7 +5,7 @@ from pathlib import Path
 import mujoco
 
 from audit.driving.base import BASE_JOINTS
-from audit.scene.trees import versions_of
+from audit.mjcf.trees import versions_of
 
 _MODELS_DESCRIBED = 3
 

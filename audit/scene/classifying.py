@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from audit.mjcf.shapes import Shapes
 from audit.scene.copies import mark_copies
 from audit.scene.floor_level import FLAT_M, Level
 from audit.scene.identity import ROOM_BODY, Identity
 from audit.scene.items import Item, Kind
 from audit.scene.shape_types import CARRIABLE_M, Shape, settle_type
-from audit.scene.shapes import Shapes
-from audit.scene.vocabulary import FURNITURE, PICKUPS, SHELL, STRUCTURE
+from audit.words.vocabulary import FURNITURE, PICKUPS, SHELL, STRUCTURE
 from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
 from standing_poses.world import place_each
 

@@ -9,15 +9,15 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from audit.mjcf.roots import MESH, PLANE, Geom, Root
+from audit.mjcf.shapes import Shapes
 from audit.scene.floor_level import FLAT_M, Level, floor_level
 from audit.scene.identity import ROOM_BODY
 from audit.scene.indoors import closed_over, indoors, polygons_of
 from audit.scene.items import Item
-from audit.scene.roots import MESH, PLANE, Geom, Root
-from audit.scene.shapes import Shapes
 from audit.scene.sidecars import Plan, PlanRoom
-from audit.scene.type_words import room_type_of
-from audit.scene.vocabulary import ITHOR_ROOMS
+from audit.words.type_words import room_type_of
+from audit.words.vocabulary import ITHOR_ROOMS
 from navmesh import AuditError
 from navmesh.packed import Flags, Floats, Ints, Packed
 from navmesh.slicing import slice_solids

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from audit.scene.roots import PLANE, Geom
+from audit.mjcf.roots import PLANE, Geom
 from navmesh.covering import areas
 from navmesh.packed import Flags, Floats, Ints, Packed
 from navmesh.slicing import slice_each

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from audit.mjcf.roots import MESH, Geom
+from audit.mjcf.shapes import Shapes
 from audit.scene.items import Item
-from audit.scene.roots import MESH, Geom
-from audit.scene.shapes import Shapes
-from audit.scene.vocabulary import GLASS
+from audit.words.vocabulary import GLASS
 from navmesh.packed import Flags, Floats, Packed, from_starts, join
 from standing_poses.sight import can_see
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.scene.trees import VERSION_FOLDER, find_trees, tree_of
+from audit.mjcf.trees import VERSION_FOLDER, find_trees, tree_of
 
 HOUSE_FILE = re.compile(r"((?:train|val|test)_\d+|FloorPlan\d+)(_physics)?(_ceiling)?\.xml")
 PLAIN = "_plain"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
-from audit.scene.roots import is_unnamed
+from audit.mjcf.roots import is_unnamed
 from audit.scene.sidecars import Entry
-from audit.scene.type_words import Hints, camel_case, label_of, type_hints, type_of_category
+from audit.words.type_words import Hints, camel_case, label_of, type_hints, type_of_category
 from reports.records.objects import TypeSource
 
 Source = Literal["thor", "objaverse", "custom", "unknown"]

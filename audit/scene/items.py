@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 import shapely
 
+from audit.mjcf.roots import Root
 from audit.scene.identity import Identity
-from audit.scene.roots import Root
 from audit.scene.sidecars import Entry
 from navmesh.packed import Floats, Ints, Packed
 

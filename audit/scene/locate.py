@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from audit.mjcf.trees import find_trees, search_places, versions_of
 from audit.scene.house_files import HOUSE_FILE, HouseFiles, from_path, house_name
 from audit.scene.sidecars import read_house_json
-from audit.scene.trees import find_trees, search_places, versions_of
 from navmesh import AuditError
 from reports.files.names import MANIFEST
 from reports.files.text import natural

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audit.scene.bodies import Bodies
-from audit.scene.constraints import find_holds
+from audit.mjcf.bodies import Bodies
+from audit.mjcf.constraints import find_holds
+from audit.mjcf.joints import closed_and_open, hinge_of, travel_transforms
+from audit.mjcf.roots import Geom, RawJoint
 from audit.scene.items import Item
-from audit.scene.joints import closed_and_open, hinge_of, travel_transforms
-from audit.scene.roots import Geom, RawJoint
 from navmesh.packed import Floats, Ints
 from standing_poses.world import STATIC, Part, opened_share, travel_stops
 

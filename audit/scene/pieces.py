@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
+from audit.mjcf.roots import PLANE, Body, Root
+from audit.mjcf.shapes import Shapes
 from audit.scene.robots import Motors
-from audit.scene.roots import PLANE, Body, Root
-from audit.scene.shapes import Shapes
-from audit.scene.type_words import type_hints
-from audit.scene.vocabulary import FURNITURE, STRUCTURE
+from audit.words.type_words import type_hints
+from audit.words.vocabulary import FURNITURE, STRUCTURE
 from navmesh.packed import Floats
 
 # Legs, boards and trim are thinner than this one way or another. Furniture is not.

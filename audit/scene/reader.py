@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from audit.library.categories import categories_of
 from audit.library.index import LibraryIndex, library_index
-from audit.scene.annotations import categories_of
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.bodies import Bodies, read_bodies
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.bodies import Bodies, read_bodies
+from audit.mjcf.constraints import anchored_bodies
+from audit.mjcf.contacts import ContactRules, explicit_pairs
+from audit.mjcf.roots import Geom, Root
+from audit.mjcf.shapes import Shapes
 from audit.scene.classifying import classify
-from audit.scene.constraints import anchored_bodies
-from audit.scene.contacts import ContactRules, explicit_pairs
 from audit.scene.floor import Floor, FloorFinder
 from audit.scene.floor_level import is_floor_plane
 from audit.scene.glass import find_glass
@@ -22,8 +24,6 @@ from audit.scene.items import Item
 from audit.scene.parts import SceneJoint, find_mechanisms
 from audit.scene.pieces import split_groups
 from audit.scene.robots import Motors
-from audit.scene.roots import Geom, Root
-from audit.scene.shapes import Shapes
 from audit.scene.sidecars import Entry, Plan, read_house_json, read_metadata
 from navmesh import AuditError
 from reports.files.disk import read_bytes

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from audit.scene.document import Document
-from audit.scene.roots import RawJoint, Root
-from audit.scene.type_words import type_hints, words_of
-from audit.scene.vocabulary import FURNITURE
+from audit.mjcf.document import Document
+from audit.mjcf.roots import RawJoint, Root
+from audit.words.type_words import type_hints, words_of
+from audit.words.vocabulary import FURNITURE
 
 # No furniture has this many motors one after another. A door and its handle are two.
 _ARM_JOINTS = 3

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from audit.mjcf.roots import Root
 from audit.scene.identity import Identity
-from audit.scene.roots import Root
-from audit.scene.vocabulary import CONTROLS, DOORS, FURNITURE, PICKUPS, RECEPTACLES, STRUCTURE
+from audit.words.vocabulary import CONTROLS, DOORS, FURNITURE, PICKUPS, RECEPTACLES, STRUCTURE
 from navmesh.packed import Floats, Packed
 from navmesh.slicing import slice_solids
 from standing_poses.surfaces import plan_widths

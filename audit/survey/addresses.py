@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from audit.mjcf.roots import is_unnamed
 from audit.scene.items import Item
 from audit.scene.reader import Scene
-from audit.scene.roots import is_unnamed
 from audit.survey.registry import NEAR_M, Frozen, Landmark, Registry, Sign
 from audit.survey.storage import Storage
 

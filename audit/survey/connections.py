@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from audit.scene.reader import Scene
-from audit.scene.vocabulary import DOORS
+from audit.words.vocabulary import DOORS
 from navmesh.packed import Floats
 from navmesh.slicing import slice_solids
 from standing_poses.world import STATIC

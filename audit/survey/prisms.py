@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from audit.scene.primitives import UNIT_BOX
+from audit.mjcf.primitives import UNIT_BOX
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
 from navmesh.covering import areas, uncovered

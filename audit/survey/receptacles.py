@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from audit.scene.items import Item
 from audit.scene.reader import Scene
-from audit.scene.vocabulary import BASINS, FURNITURE, PICKUPS, RECEPTACLES
+from audit.words.vocabulary import BASINS, FURNITURE, PICKUPS, RECEPTACLES
 from standing_poses.surfaces import find_surfaces
 from standing_poses.travel import Travel
 from standing_poses.volumes import Access, Volume, find_access

@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from audit.scene.roots import is_unnamed
+from audit.mjcf.roots import is_unnamed
 from navmesh.packed import Floats
 from reports.records.manifest import Manifest
 

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from audit.scene.reader import Scene
-from audit.scene.vocabulary import BASINS, CONTROLS, DOORS, names_a_control
 from audit.survey.storage import Storage
+from audit.words.vocabulary import BASINS, CONTROLS, DOORS, names_a_control
 from standing_poses.world import STATIC
 
 Role = Literal["door", "drawer", "lid", "handle", "lever", "unknown"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from audit.scene.reader import Item, Scene
-from audit.scene.state_names import DOCUMENTED, states_in_fields, states_named
+from audit.words.state_names import DOCUMENTED, states_in_fields, states_named
 from reports.records.objects import Joint, State
 
 

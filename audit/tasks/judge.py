@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from audit.scene.vocabulary import ITHOR_ROOMS, TYPE_OF_WORD
 from audit.tasks.candidates import Candidate, Stock, is_among
 from audit.tasks.spec import PlaceSpec, TaskSpec, builtin_tasks
+from audit.words.vocabulary import ITHOR_ROOMS, TYPE_OF_WORD
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
 from reports.records.verdicts import Task, Verdict

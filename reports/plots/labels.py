@@ -55,7 +55,9 @@ def _needs_a_label(piece: Piece, pieces: list[Piece]) -> bool:
     if piece.opens or piece.item.receptacle or piece.item.movable:
         return True
     is_part = piece.item.type == "Carcass" or piece.item.type_source in ("guess", "unknown")
-    is_part |= piece.shape.area < _KNOB_M2 or piece.item.type in ("Cabinet", "CounterTop")
+    is_part |= piece.item.type in ("Cabinet", "CounterTop")
+    if piece.shape.area < _KNOB_M2:
+        is_part |= sum(other.item.type == piece.item.type for other in pieces) > 2
     return not is_part or not any(
         other is not piece
         and other.item.kind == "furniture"

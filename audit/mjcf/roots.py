@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import mujoco
 
-from audit.scene.mesh_assets import MeshAsset
+from audit.mjcf.mesh_assets import MeshAsset
 from navmesh.packed import Floats
 
 # MuJoCo's geom types, beside those in `primitives`.

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.file_cache import FileCache
-from audit.scene.trees import source_folders
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.file_cache import FileCache
+from audit.mjcf.trees import source_folders
 from navmesh import AuditError
 from reports.files.disk import read_bytes
 

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from audit.scene.bodies import Bodies
-from audit.scene.roots import Body, Geom
+from audit.mjcf.bodies import Bodies
+from audit.mjcf.roots import Body, Geom
 from navmesh.packed import Flags, Ints
 
 Pair = tuple[str, str]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.document import Document, read_document
-from audit.scene.primitives import BOX, CAPSULE, CYLINDER, ELLIPSOID
-from audit.scene.roots import (
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.document import Document, read_document
+from audit.mjcf.primitives import BOX, CAPSULE, CYLINDER, ELLIPSOID
+from audit.mjcf.roots import (
     HEIGHT_FIELD,
     MESH,
     SDF,
@@ -23,7 +23,7 @@ from audit.scene.roots import (
     Root,
     Site,
 )
-from audit.scene.skeleton import Skeleton
+from audit.mjcf.skeleton import Skeleton
 from navmesh import AuditError
 from navmesh.packed import Flags, Floats
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from audit.scene.bodies import Bodies
-from audit.scene.roots import RawJoint
+from audit.mjcf.bodies import Bodies
+from audit.mjcf.roots import RawJoint
 from navmesh.packed import Floats
 
 # Metres or radians. Constraints are soft, and give about this much.

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from audit.scene.file_cache import Signature, signature
-from audit.scene.trees import source_folders
+from audit.mjcf.file_cache import Signature, signature
+from audit.mjcf.trees import source_folders
 
 _IN_LIBRARY = re.compile(r"(?:^|/)objects/([^/]+)/(.*)")
 

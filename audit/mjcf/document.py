@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from audit.scene.asset_paths import AssetPaths
+from audit.mjcf.asset_paths import AssetPaths
 from navmesh import AuditError
 from reports.files.disk import read_bytes
 

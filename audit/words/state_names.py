@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from audit.scene.type_words import words_of
+from audit.words.type_words import words_of
 
 # From AI2-THOR's documentation of object types. For some types, it is only some of the assets.
 _DOCUMENTED = {

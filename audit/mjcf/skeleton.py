@@ -14,12 +14,12 @@ from xml.etree.ElementTree import Element, tostring
 import mujoco
 import numpy as np
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.document import Document, read_document
-from audit.scene.limits import check_size
-from audit.scene.markup import attribute_text, refusal
-from audit.scene.mesh_assets import MeshAsset, asset_name, read_mesh_assets, standalone_text
-from audit.scene.roots import names_a_receptacle
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.document import Document, read_document
+from audit.mjcf.limits import check_size
+from audit.mjcf.markup import attribute_text, refusal
+from audit.mjcf.mesh_assets import MeshAsset, asset_name, read_mesh_assets, standalone_text
+from audit.mjcf.roots import names_a_receptacle
 from navmesh import AuditError
 
 _PROBE = 'vertex="0 0 0 .1 0 0 0 .2 0 0 0 .3" face="0 2 1 0 1 3 0 3 2 1 2 3"'

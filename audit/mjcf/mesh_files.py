@@ -11,7 +11,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from audit.scene.file_cache import FileCache
+from audit.mjcf.file_cache import FileCache
 from navmesh import AuditError
 from navmesh.packed import Floats
 from reports.files.disk import read_bytes

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from audit.scene.vocabulary import (
+from audit.words.vocabulary import (
     LOOSE_WORDS,
     MOUNTED,
     PART_WORDS,

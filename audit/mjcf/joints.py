@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import mujoco
 import numpy as np
 
-from audit.scene.roots import RawJoint
-from audit.scene.vocabulary import OPEN_AT_ZERO
+from audit.mjcf.roots import RawJoint
+from audit.words.vocabulary import OPEN_AT_ZERO
 from navmesh.packed import Floats
 
 # How far a joint with no range is taken to open.

@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.file_cache import Signature
-from audit.scene.mesh_assets import MeshAsset
-from audit.scene.mesh_files import MESHES, TRIANGLES, Mesh, is_flat
-from audit.scene.primitives import BOX, CYLINDER, SPHERE, UNIT_BOX, round_vertices
-from audit.scene.roots import MESH, PLANE, Geom
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.file_cache import Signature
+from audit.mjcf.mesh_assets import MeshAsset
+from audit.mjcf.mesh_files import MESHES, TRIANGLES, Mesh, is_flat
+from audit.mjcf.primitives import BOX, CYLINDER, SPHERE, UNIT_BOX, round_vertices
+from audit.mjcf.roots import MESH, PLANE, Geom
 from navmesh import AuditError
 from navmesh.packed import Floats, Ints, Packed, from_starts, pack
 from standing_poses.world import place_each

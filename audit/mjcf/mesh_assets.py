@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 import mujoco
 import numpy as np
 
-from audit.scene.asset_paths import AssetPaths
-from audit.scene.document import Document
-from audit.scene.markup import attribute_text, refusal
+from audit.mjcf.asset_paths import AssetPaths
+from audit.mjcf.document import Document
+from audit.mjcf.markup import attribute_text, refusal
 from navmesh.packed import Floats, Ints
 
 # In the order of MuJoCo's mjtMeshInertia.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
-from audit.scene.document import Document
+from audit.mjcf.document import Document
 from navmesh import AuditError
 
 # Of geoms, of bodies and of sites. The largest released house has 5,150 geoms.

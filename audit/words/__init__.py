@@ -1,0 +1,1 @@
+"""What the names of things, rooms and states mean. They are hints, and never give geometry."""

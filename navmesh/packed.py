@@ -56,6 +56,12 @@ class Packed(NamedTuple):
         return np.asarray(shapely.convex_hull(lines))
 
 
+def bounds_of(boxes: Floats) -> Floats:
+    """The box round some boxes, of which there must be one at least."""
+    width = boxes.shape[1] // 2
+    return np.append(boxes[:, :width].min(axis=0), boxes[:, width:].max(axis=0))
+
+
 def starts_of(counts: ArrayLike) -> Ints:
     return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.packed import Floats, Ints
+from navmesh.packed import Floats, Ints, bounds_of
 from standing_poses.world import World, apply
 
 # The hand stops this far in front of the handle.
@@ -27,7 +27,7 @@ def closed_pose(world: World, part: int) -> Closed:
     to_local = np.eye(4)
     to_local[:3, :3] = moving.axes.T
     boxes = world.solids.take(moving.solids).moved(to_local).boxes
-    low, high = boxes[:, :3].min(axis=0), boxes[:, 3:].max(axis=0)
+    low, high = bounds_of(boxes).reshape(2, 3)
     # Local coordinates to the world, with the part closed.
     place = moving.transforms[0] @ to_local.T
     centre = apply(place, (low + high) / 2)
@@ -42,7 +42,7 @@ def closed_pose(world: World, part: int) -> Closed:
         )
     grip = _grip(boxes, np.searchsorted(moving.solids, moving.grip), axis, sign)
     if len(grip):
-        low, high = boxes[grip, :3].min(axis=0), boxes[grip, 3:].max(axis=0)
+        low, high = bounds_of(boxes[grip]).reshape(2, 3)
     point = (low + high) / 2
     point[axis] = high[axis] + _HAND_M if sign > 0 else low[axis] - _HAND_M
     if moving.turn_rad and not len(grip):
@@ -58,8 +58,8 @@ def closed_pose(world: World, part: int) -> Closed:
 def _is_sliding_panel(boxes: Floats, axis: int, place: Floats) -> bool:
     """Whether, its handle apart, it is upright and slides along itself, as a sliding door does."""
     faces = np.sort(boxes[:, 3:] - boxes[:, :3], axis=1)[:, 1:].prod(axis=1)
-    panels = boxes[faces >= 0.15 * faces.max()]
-    size = panels[:, 3:].max(axis=0) - panels[:, :3].min(axis=0)
+    panel = bounds_of(boxes[faces >= 0.15 * faces.max()])
+    size = panel[3:] - panel[:3]
     thin, up = size.argmin(), np.abs(place[2, :3]).argmax()
     return bool(thin not in (axis, up) and min(size[axis], size[up]) > 4 * size[thin])
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from navmesh.compiled import kernel
 from navmesh.covering import areas
-from navmesh.packed import Flags, Floats, Ints, Packed, join
+from navmesh.packed import Flags, Floats, Ints, Packed, bounds_of, join
 from navmesh.planar import box_distance, outline_distance
 from navmesh.slicing import slice_each, slice_solids
 from standing_poses.volumes import Volume
@@ -61,9 +61,9 @@ class _Raster:
 
 def find_surfaces(world: World, which: Ints, yaw: float) -> list[Volume]:
     """Boxes of free space that rest on one object's solids, highest first."""
-    raster, extent = _Raster(world, which, yaw), world.solids.boxes[which]
+    raster, extent = _Raster(world, which, yaw), bounds_of(world.solids.boxes[which])
     headroom = np.array([0, 0, _HEADROOMS_M[0]])
-    near = world.near(extent[:, :3].min(axis=0), extent[:, 3:].max(axis=0) + headroom)
+    near = world.near(extent[:3], extent[3:] + headroom)
     owners = world.owners[near]
     # A cabinet under a worktop has no top. What can be moved takes up a surface but leaves it one.
     built_in = ~(world.loose | world.small)[owners] & (owners != world.owners[which[0]])

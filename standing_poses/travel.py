@@ -1,11 +1,12 @@
 """How far each part can open, and what must open before it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.packed import Floats, Ints, Packed
+from navmesh.packed import Floats, Ints, Packed, bounds_of
 from standing_poses.collisions import collision_shares
 from standing_poses.handles import Closed, closed_pose
 from standing_poses.rays import NO_HIT, first_hits
@@ -50,6 +51,15 @@ def find_travel(world: World, physics: Physics) -> list[Travel | None]:
     ]
 
 
+def unhindered_shares(
+    world: World, physics: Physics, parts: Iterable[int]
+) -> dict[int, tuple[float, float]]:
+    """For each part, the share of its range that is free, and the share that is clear."""
+    finder = _TravelFinder(world, physics)
+    travels = {part: finder.travel(part) for part in parts}
+    return {k: (t.free.share, t.clear.share) if t else (1.0, 1.0) for k, t in travels.items()}
+
+
 def with_fronts(travels: list[Travel | None], parts: list[int]) -> list[int]:
     """The parts and all that must open before them, in the order of opening."""
     ordered: list[int] = []
@@ -90,46 +100,57 @@ class _TravelFinder:
     def _find(self, part: int) -> Travel:
         world, moving = self._world, self._world.parts[part]
         swept = sweep(world, part, len(world.stops) - 1, {})
-        near = world.near(swept.boxes[:, :3].min(axis=0), swept.boxes[:, 3:].max(axis=0))
-        owners, carriers = world.owners[near], world.carriers[near]
-        is_moved = np.zeros(len(world.owners), bool)
-        is_moved[moving.solids] = True
-        # Things to pick up come and go.
-        near = near[
-            ~is_moved[near] & ((owners == moving.owner) | ~(world.loose & world.small)[owners])
-        ]
-        owners, carriers = world.owners[near], world.carriers[near]
+        near = self._near(part, swept)
+        owners = world.owners[near]
         is_own = owners == moving.owner
         is_loose = world.loose[owners] & ~is_own
+        is_fixed = ~is_own & ~is_loose
 
-        # What it would overlap, were everything solid to it but its own carcass.
-        apart = (near < self._seen) & ~(is_own & (carriers == STATIC))
-        for carrier in world.lineage(part):
-            apart &= carriers != carrier
-        overlaps = np.full(len(near), np.inf)
-        overlaps[apart] = first_contacts(world, part, swept, world.solids.take(near[apart]))
-        fronts = self._fronts(part, carriers[np.isfinite(overlaps) & ~is_loose])
+        overlaps = self._overlaps(part, swept, near, {})
+        fronts = self._fronts(part, world.carriers[near[np.isfinite(overlaps) & ~is_loose]])
         opened = {front: self._widest_stop(front) for front in fronts}
         if fronts:
-            overlaps[apart] = first_contacts(world, part, swept, world.posed(near[apart], opened))
+            overlaps = self._overlaps(part, swept, near, opened)
 
-        free = Limit(moving.held_share, (moving.owner,) if moving.held_share < 1 else ())
-        pairs = self._physics.can_touch(moving.solids, near)
-        hard = pairs.any(axis=0) & ~is_loose
-        if hard.any():
-            shares = collision_shares(
-                self._physics, part, swept, near[hard], pairs[:, hard], opened
-            )
-            free = min(free, _first(shares, owners[hard]))
-        others = ~is_own & ~is_loose
-        clear = _first(overlaps[others], owners[others])
+        free = self._free(part, swept, near[~is_loose], opened)
+        clear = _first(overlaps[is_fixed], owners[is_fixed])
         by_hand = min(free, _first(overlaps[is_loose], owners[is_loose]), key=_share)
         if clear.share > moving.opened_share + 0.001:
             by_hand = min(by_hand, clear, key=_share)
         elif clear.share < by_hand.share:
-            in_the_way = near[others & np.isfinite(overlaps)]
+            in_the_way = near[is_fixed & np.isfinite(overlaps)]
             by_hand = min(by_hand, self._handle_limit(part, in_the_way, opened), key=_share)
         return Travel(free, clear, by_hand, fronts, self._closed[part], swept)
+
+    def _near(self, part: int, swept: Packed) -> Ints:
+        """The solids that could be in its way. Things to pick up come and go."""
+        world, moving, box = self._world, self._world.parts[part], bounds_of(swept.boxes)
+        near = world.near(box[:3], box[3:])
+        is_moved = np.zeros(len(world.owners), bool)
+        is_moved[moving.solids] = True
+        owners = world.owners[near]
+        stays = (owners == moving.owner) | ~(world.loose & world.small)[owners]
+        return np.asarray(near[stays & ~is_moved[near]])
+
+    def _overlaps(self, part: int, swept: Packed, solids: Ints, opened: Opened) -> Floats:
+        """The share at which it would meet each, were all solid to it but its own carcass."""
+        world = self._world
+        carriers, is_own = world.carriers[solids], world.owners[solids] == world.parts[part].owner
+        apart = (solids < self._seen) & ~(is_own & (carriers == STATIC))
+        for carrier in world.lineage(part):
+            apart &= carriers != carrier
+        shares = np.full(len(solids), np.inf)
+        shares[apart] = first_contacts(world, part, swept, world.posed(solids[apart], opened))
+        return shares
+
+    def _free(self, part: int, swept: Packed, solids: Ints, opened: Opened) -> Limit:
+        moving = self._world.parts[part]
+        held = Limit(moving.held_share, (moving.owner,) if moving.held_share < 1 else ())
+        pairs = self._physics.can_touch(moving.solids, solids)
+        if not (hard := pairs.any(axis=0)).any():
+            return held
+        shares = collision_shares(self._physics, part, swept, solids[hard], pairs[:, hard], opened)
+        return min(held, _first(shares, self._world.owners[solids[hard]]))
 
     def _fronts(self, part: int, met: Ints) -> tuple[int, ...]:
         centre, outward = self._closed[part][:2]

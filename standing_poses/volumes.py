@@ -92,7 +92,9 @@ def find_access(world: World, travels: list[Travel | None], volume: Volume) -> A
     if volume.carrier != STATIC:
         carriers = world.lineage(volume.carrier)[::-1]
         return Access(tuple(with_fronts(travels, carriers)), (volume.carrier,), True, False)
-    met = _look_out(world, volume)
+    met = _look_out(world, volume, _BEYOND)
+    if (further := _under_its_roof(world, volume, met)) is not None:
+        met = _look_out(world, volume, further)
     is_met = met != NO_HIT
     is_own = is_met & (world.owners[met] == volume.owner)
     # Most of an exit's probes must meet something for it to count as shut.
@@ -103,7 +105,8 @@ def find_access(world: World, travels: list[Travel | None], volume: Volume) -> A
     nearest = _covers(world, travels, volume, met, is_own, shut_in)
     if not nearest and is_bay:
         nearest = _covers(world, travels, volume, met, is_met & ~is_own, shut_in)
-    sealed = bool(shut_in and own_sides.sum() >= 4 and not nearest and _has_lid(world, volume, met))
+    is_boxed = shut_in and own_sides.sum() >= 4 and not nearest
+    sealed = bool(is_boxed and _has_lid(world, volume, met) and not _is_buried(world, volume, met))
     walled = bool(nearest or own_sides[:4].sum() >= 3)
     return Access(tuple(with_fronts(travels, nearest)), tuple(nearest), walled, sealed)
 
@@ -143,11 +146,30 @@ def _has_lid(world: World, volume: Volume, met: Ints) -> bool:
     return bool(((world.owners[roofs] == volume.owner) | (near & ~world.small[volume.owner])).any())
 
 
-def _look_out(world: World, volume: Volume) -> Ints:
+def _is_buried(world: World, volume: Volume, met: Ints) -> bool:
+    """A convex collider may fill a hollow that is drawn open, such as a sink's."""
+    around = world.shut.solids.take(np.unique(met[met != NO_HIT]))
+    return bool(first_hits(around, volume.centre, volume.centre + 0.001)[0][0] != NO_HIT)
+
+
+def _under_its_roof(world: World, volume: Volume, met: Ints) -> Floats | None:
+    """Longer ways out, if its own roof runs on past one that met nothing: the bay is deep."""
+    roofs = met[4][(met[4] != NO_HIT) & (world.owners[met[4]] == volume.owner)]
+    if len(roofs) < 2 or (met != NO_HIT).all():
+        return None
+    corners = (world.shut.solids.take(roofs).points - volume.centre) @ volume.axes
+    eaves = (corners @ _WAYS.T).max(axis=0) - np.abs(_WAYS) @ volume.half + _PANEL_M
+    is_longer = (met == NO_HIT).ravel() & (eaves > _SHELL_M) & (_WAYS[:, 2] == 0)
+    return (
+        np.where(is_longer[:, None], _WAYS * eaves[:, None], _BEYOND) if is_longer.any() else None
+    )
+
+
+def _look_out(world: World, volume: Volume, beyond: Floats) -> Ints:
     """By exit and probe, the first solid on the way out that is fixed or its owner's, or NO_HIT."""
     world = world.shut
     starts = volume.centre + (_STARTS * volume.half) @ volume.axes.T
-    ends = volume.centre + (_RIMS * volume.half + _BEYOND) @ volume.axes.T
+    ends = volume.centre + (_RIMS * volume.half + beyond) @ volume.axes.T
     near = world.near(np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0))
     near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
     hits, _ = first_hits(world.solids.take(near), starts, ends)

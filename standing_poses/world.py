@@ -44,9 +44,9 @@ class Part:
 
     `transforms[k]` takes it from where the file has it to stop `k`, with other joints unmoved.
     `axes` are its own directions, as columns. `grip` lists the solids that may be its handle.
-    `hinge` is a point on its axis, and the axis. Constraints stop it at `held_share` of its range,
-    and `drags` has the share of each other part that they move along with it, at each stop.
-    `mass_kg` is inf where it is not known.
+    `hinge` is a point on its axis, and the axis. Constraints and springs stop it at `held_share` of
+    its range, and `drags` has the share of each other part that is moved along with it, at each
+    stop. `mass_kg` is inf where it is not known.
     """
 
     owner: int
@@ -90,6 +90,22 @@ class World:
         """With every part closed. Only its solids are true: its parts' transforms are not."""
         closed = dict.fromkeys(range(len(self.parts)), 0)
         return replace(self, solids=self.posed(np.arange(self.solids.size), closed))
+
+    def first(self, count: int) -> "World":
+        """With only its first solids."""
+        parts = [
+            replace(
+                part, solids=part.solids[part.solids < count], grip=part.grip[part.grip < count]
+            )
+            for part in self.parts
+        ]
+        return replace(
+            self,
+            solids=self.solids.first(count),
+            owners=self.owners[:count],
+            carriers=self.carriers[:count],
+            parts=parts,
+        )
 
     def near(self, low: Floats, high: Floats) -> Ints:
         """The solids whose boxes, as the file has them, meet the given one."""

@@ -8,7 +8,7 @@ PUSH_N, LEVER_M = 30.0, 0.4
 STEP_S, FULL_TRAVEL_S = 0.002, 2.0
 
 
-def pushed_share(xml, joint, opened=(), hold_others=True):
+def pushed_share(xml, joint, opened=(), hold_others=True, push_n=PUSH_N, seconds=3):
     """The share of its range that a manifest's `joint` gets to. `opened` joints are set open first.
 
     The push is slow, so that nothing is got through by momentum. Other joints are held.
@@ -24,11 +24,11 @@ def pushed_share(xml, joint, opened=(), hold_others=True):
     for other in opened:
         data.joint(other.name).qpos = other.closed + other.free_travel * (other.open - other.closed)
     travel, dof = joint.open - joint.closed, pushed.dofadr[0]
-    push = PUSH_N * (LEVER_M if joint.kind == "hinge" else 1)
-    model.dof_damping[dof], model.jnt_stiffness[pushed.id] = push * FULL_TRAVEL_S / abs(travel), 0
+    push = push_n * (LEVER_M if joint.kind == "hinge" else 1)
+    model.dof_damping[dof] = push * FULL_TRAVEL_S / abs(travel)
     data.qpos[pushed.qposadr[0]] = joint.closed
-    data.qfrc_applied[dof] = np.sign(travel) * (push + model.dof_frictionloss[dof])
-    for _ in range(30):
+    data.qfrc_applied[dof] = np.sign(travel) * push
+    for _ in range(seconds * 10):
         mujoco.mj_step(model, data, 50)
         if (share := (data.qpos[pushed.qposadr[0]] - joint.closed) / travel) >= 1:
             break

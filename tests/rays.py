@@ -6,6 +6,16 @@ import numpy as np
 OPAQUE = np.array([1, 0, 0, 0, 0, 0], np.uint8)
 
 
+def _stood_in_for(model):
+    """Colliders that MuJoCo does not draw, on moving parts that have visuals."""
+    parts, collides = (
+        model.body_weldid[model.geom_bodyid],
+        model.geom_contype | model.geom_conaffinity,
+    )
+    drawn_parts = parts[(collides == 0) & (parts > 0)]
+    return (model.geom_group >= 3) & np.isin(parts, drawn_parts)
+
+
 class Rays:
     """Things to pick up hide nothing, but for the one that is looked for."""
 
@@ -17,7 +27,7 @@ class Rays:
         alphas[tinted] = model.mat_rgba[model.geom_matid[tinted], 3]
         self._roots = model.body_rootid[model.geom_bodyid]
         things = [model.body(o.body).id for o in house.objects.values() if o.kind == "pickup"]
-        model.geom_group[:] = (alphas < 0.5) | np.isin(self._roots, things)
+        model.geom_group[:] = (alphas < 0.5) | np.isin(self._roots, things) | _stood_in_for(model)
         self.set_joints({})
 
     def set_joints(self, values):

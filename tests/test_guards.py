@@ -122,6 +122,7 @@ def ajar(angle):
     return leaf.replace("range=", f'ref="{-angle}" range=')
 
 
+PANE = box_geom((1.98, 2.82), LEAF_Y, (0.48, 1.12), f'{SEEN_ONLY} rgba="1 1 1 .2"')
 GLASS_SHELF = box_geom((2.0, 2.8), (4.0, 4.5), (0.9, 0.91), f'{SEEN_ONLY} rgba="1 1 1 .3"')
 
 
@@ -131,6 +132,9 @@ GLASS_SHELF = box_geom((2.0, 2.8), (4.0, 4.5), (0.9, 0.91), f'{SEEN_ONLY} rgba="
         (door("leaf", (1.98, 2.82)), True, True),
         (framed(1), True, True),
         (framed(0.2), False, False),
+        (framed(0), False, False),
+        (door("leaf", (1.98, 2.82), more='rgba="0 0 0 0"'), False, False),
+        (door("leaf", (1.98, 2.82), more='group="3"', inside=body("pane", PANE)), False, False),
         (door("leaf", (1.98, 2.82), more='class="glazed"'), False, False),
         (door("leaf", (1.98, 2.82), more='class="glazed" material="oak"'), True, True),
         (door("leaf", (1.98, 2.82), z=(0.72, 1.12)), False, False),
@@ -138,7 +142,20 @@ GLASS_SHELF = box_geom((2.0, 2.8), (4.0, 4.5), (0.9, 0.91), f'{SEEN_ONLY} rgba="
         (door("leaf", (1.98, 2.66)), False, False),
         (ajar(0.2), False, True),
     ],
-    ids=["solid", "panelled", "pane", "class", "overridden", "high", "low", "narrow", "ajar"],
+    ids=[
+        "solid",
+        "panelled",
+        "pane",
+        "frame",
+        "undrawn",
+        "child",
+        "class",
+        "overridden",
+        "high",
+        "low",
+        "narrow",
+        "ajar",
+    ],
 )
 def test_a_thing_is_hidden_only_if_no_eye_sees_it(tmp_path, leaf, hidden, hiding_place):
     # A glass shelf inside does not make its walls glass.
@@ -168,3 +185,32 @@ def test_a_pot_under_a_wall_cabinet_hides_nothing(tmp_path):
         thing("mug", 2.15, 4.2, 0.91, half=0.02),
     )
     assert is_seen_in_mujoco(house, MUG) and not house.objects[MUG].hidden
+
+
+@pytest.mark.parametrize("own_door", [True, False])
+def test_a_door_guards_the_back_of_a_deep_bay(tmp_path, own_door):
+    leaf, back = door("leaf", (1.98, 2.82)), site("Receptacle", (2.02, 2.78), (4.4, 4.48), BAY[1])
+    bodies = [body("counter", carcass((2.0, 2.8)), back), body("cabinet", leaf)]
+    if own_door:
+        bodies = [body("cabinet", carcass((2.0, 2.8)), back, leaf)]
+    house = scan_room(tmp_path, *bodies, thing("mug", 2.4, 4.44, 0.5))
+    (joint,), (volume,) = by_body(house)["cabinet"].joints, by_body(house)["cabinet"].volumes
+    assert volume.requires == house.objects[MUG].hidden_by == [joint.id]
+    assert not is_seen_in_mujoco(house, MUG)
+
+
+def test_a_plate_in_a_cabinet_keeps_its_own_volume(tmp_path):
+    top = site("plateReceptacle", (2.3, 2.5), (4.1, 4.3), (0.52, 0.6))
+    plate = body("plate", "<freejoint/>", box_geom((2.3, 2.5), (4.1, 4.3), (0.5, 0.52)), top)
+    leaf = body("cabinet", door("leaf", (1.98, 2.82)))
+    house = scan_room(tmp_path, counter((2.02, 2.78)), leaf, plate)
+    assert [len(by_body(house)[name].volumes) for name in ("cabinet", "plate")] == [1, 1]
+    assert len([place for place in house.manifest.hiding_places if "closed" in place.kinds]) == 1
+
+
+def test_a_thing_inside_a_collider_is_not_hidden_by_it(tmp_path):
+    """Its hollow may be drawn, and only be missing from the collider."""
+    block = box_geom((2.0, 2.8), (4.0, 4.6), (0.2, 0.9)) + box_geom((2, 2.8), (4, 4.6), (0, 0.2))
+    cabinet = body("cabinet", block, door("leaf", (1.98, 2.82), z=(0.1, 0.5)))
+    house = scan_room(tmp_path, cabinet, thing("mug", 2.4, 4.3, 0.84, half=0.02))
+    assert not house.objects[MUG].hidden

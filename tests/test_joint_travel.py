@@ -1,6 +1,7 @@
 """`free_travel` follows MuJoCo's rules of contact and constraint, and agrees with a push."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -242,3 +243,44 @@ def test_random_furniture_travels_as_far_as_a_push_takes_it(tmp_path):
         world, head, joint = random_furniture(np.random.default_rng(seed))
         shares.append(travel(scan_room(tmp_path, world, head=head, name=f"seed{seed}"), joint))
     assert 15 < sum(share < 1 for share in shares) < 45
+
+
+@pytest.mark.parametrize(
+    ("joint", "head", "share"),
+    [
+        ('stiffness="500"', "", 0.5),
+        ('stiffness="500" springref="0.1"', "", 0.75),
+        ('stiffness="100" frictionloss="30"', "", 1),
+        ('frictionloss="5000"', "", 0),
+        ("", f'<actuator><position joint="{SLIDE}" kp="1000"/></actuator>', 0.25),
+        ("", f'<actuator><position joint="{SLIDE}" kp="1e4" forcerange="-20 20"/></actuator>', 1),
+        ("", f'<actuator><motor joint="{SLIDE}" gear="500"/></actuator>', 1),
+        (
+            "",
+            '<default><default class="lock"><position kp="1000"/></default></default>'
+            f'<actuator><general class="lock" joint="{SLIDE}"/></actuator>',
+            0.25,
+        ),
+        (
+            "",
+            f'<tendon><fixed stiffness="500"><joint joint="{SLIDE}" coef="1"/></fixed></tendon>',
+            0.5,
+        ),
+    ],
+)
+def test_springs_servos_and_friction_hold_against_a_hand(tmp_path, joint, head, share):
+    if "5000" in joint:  # MuJoCo's friction is soft, and creeps unless it is told not to.
+        head = '<option noslip_iterations="5"/>'
+    furniture = dresser().replace('type="slide"', f'type="slide" {joint}')
+    house = scan_room(tmp_path, furniture, head=head)
+    assert travel(house, SLIDE, push_n=100, seconds=12) == pytest.approx(share, abs=0.02)
+    assert bool(findings(house, "joint-constrained")) == (share < 1)
+
+
+@pytest.mark.parametrize("hinge", ["left", "right"])
+@pytest.mark.parametrize("limits", ['range="-1.57 1.57"', 'range="-1.2 1.6"', ""])
+def test_a_door_that_could_swing_both_ways_opens_the_way_that_is_free(tmp_path, hinge, limits):
+    leaf = re.sub(r'range="[^"]*"', limits, door("leaf", (1.98, 2.62), hinge=hinge))
+    house = scan_room(tmp_path, body("cabinet", carcass((2.0, 2.6)), leaf))
+    assert travel(house, "leaf_hinge") == 1
+    assert (joint_named(house, "leaf_hinge").open < 0) == (hinge == "left")

@@ -19,7 +19,7 @@ CODES: dict[str, tuple[Severity, str]] = {
     "joint-blocked": ("warning", "Do not ask for it to be opened, or move the blocker."),
     "joint-constrained": (
         "warning",
-        "Remove the constraint, or do not ask for it to be opened.",
+        "Remove what holds it, or do not ask for it to be opened.",
     ),
     "joint-overlaps": ("info", "Poses stop it short of the overlap, if it is open by then."),
     "floor-drop": ("warning", "The robot is kept off it, and cannot use what stands there."),

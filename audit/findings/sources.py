@@ -68,7 +68,9 @@ def _joints(
     for joint, part, address in zip(scene.joints, scene.world.parts, joints, strict=True):
         entry = scene.items[joint.owner].entry
         if part.held_share < 1 and joint.closed != joint.open:
-            message = f"An equality or a tendon stops it at {part.held_share:.0%} of its range."
+            message = (
+                f"A constraint, spring or friction stops it at {part.held_share:.0%} of its range."
+            )
             yield finding(
                 "joint-constrained", address, message, part.held_share > part.opened_share
             )

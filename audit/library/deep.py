@@ -8,7 +8,7 @@ import trimesh
 from audit.mjcf.full_load import refusal_of
 from audit.mjcf.roots import Geom
 from audit.mjcf.shapes import Shapes
-from navmesh.packed import Floats
+from navmesh.packed import Floats, bounds_of
 from reports.records.inventory import Fault
 
 _SAMPLES = 1000
@@ -64,7 +64,7 @@ def _concavity(mesh: trimesh.Trimesh) -> float:
 
 def _misfits(surface: trimesh.Trimesh, visuals: Floats, colliders: Floats) -> Iterator[Fault]:
     """Takes the solids' boxes, which hold the solids: what misses a box surely misses its solid."""
-    low, high = visuals[:, :3].min(axis=0), visuals[:, 3:].max(axis=0)
+    low, high = bounds_of(visuals).reshape(2, 3)
     slack = max(_SLACK_M, _SLACK_SHARE * float((high - low).max()))
     if surface.area > 0:
         points = trimesh.sample.sample_surface(surface, _SAMPLES, seed=0)[0][:, None]

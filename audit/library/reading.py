@@ -21,6 +21,7 @@ from audit.mjcf.roots import PLANE, Geom
 from audit.mjcf.shapes import Shapes
 from audit.words.state_names import states_named
 from navmesh import AuditError
+from navmesh.packed import bounds_of
 from reports.files.disk import read_bytes
 from reports.files.text import count, first_few, printable
 from reports.records.inventory import Carrier, Fault
@@ -117,7 +118,8 @@ def _measure(geoms: list[Geom], shapes: Shapes, facts: Facts, lacks_files: bool)
             facts.faults.append(Fault("bad-mesh", str(error)))
         return
     if len(boxes):
-        x, y, z = (boxes[:, 3:].max(axis=0) - boxes[:, :3].min(axis=0)).round(4).tolist()
+        box = bounds_of(boxes)
+        x, y, z = (box[3:] - box[:3]).round(4).tolist()
         facts.size = x, y, z
 
 

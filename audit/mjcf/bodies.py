@@ -205,7 +205,7 @@ class _ChunkReader:
         positions, rotations = _geom_frames(self.chunk)
         contypes, conaffinities = model.geom_contype.tolist(), model.geom_conaffinity.tolist()
         numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
-        kinds, alphas = model.geom_type.tolist(), _alphas(model)
+        kinds, alphas, groups = model.geom_type.tolist(), _alphas(model), model.geom_group.tolist()
         # Only those that a rule names keep a name in the model, with any prefix that it gains.
         names = _names(model, model.name_geomadr) if skeleton.is_linked else [""] * model.ngeom
         for k, body in enumerate(model.geom_bodyid.tolist()):
@@ -232,6 +232,7 @@ class _ChunkReader:
                 body=owner,
                 joint=self._moved_by[body],
                 alpha=alphas[k],
+                group=groups[k],
                 contype=contypes[k],
                 conaffinity=conaffinities[k],
             )

@@ -15,6 +15,14 @@ from navmesh.packed import Floats
 _UNLIMITED = {"hinge": math.pi / 2, "slide": 0.3}
 
 
+def other_way(joint: RawJoint, closed: float, opened: float) -> float | None:
+    """The far end on the other side of `closed`, if that is at least half as far."""
+    if joint.limits is None:
+        return -opened
+    end = joint.limits[0] if opened > closed else joint.limits[1]
+    return end if abs(end - closed) >= abs(opened - closed) / 2 > 0 else None
+
+
 def closed_and_open(joint: RawJoint, object_type: str) -> tuple[float, float]:
     if joint.limits is None:
         return 0.0, _UNLIMITED[joint.kind]

@@ -26,6 +26,7 @@ class Geom(NamedTuple):
     body: str
     joint: "RawJoint | None"
     alpha: float
+    group: int
     contype: int
     conaffinity: int
 

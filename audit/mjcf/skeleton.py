@@ -33,11 +33,14 @@ _OVERRIDES = (
 _ELEMENTS_PER_CHUNK = 150
 _DROPPED_TAGS = {"light", "camera", "plugin"}
 _DEFAULT_TAGS = {"default", "geom", "joint", "site", "material", "tendon", "equality", "pair"}
+# Actuators that can hold a joint still with no control, and what says how hard.
+_SERVO_TAGS = {"general", "position", "intvelocity"}
+_SERVO_KEYS = ("class", "joint", "kp", "gear", "biastype", "biasprm", "forcerange", "forcelimited")
 _RULE_SECTIONS = ("contact", "equality", "tendon")
 # What has no bearing on where a geom is, whether it collides or can be seen through, or its mass.
 _DROPPED = {
     *("material", "user", "shellinertia", "solimp", "solref", "solmix"),
-    *("friction", "margin", "gap", "condim", "priority", "group"),
+    *("friction", "margin", "gap", "condim", "priority"),
 }
 _GEOM_DROPPED = _DROPPED | {"name", "mesh", "rgba"}
 
@@ -146,6 +149,8 @@ class _Writer:
         }
 
     def default(self, element: Element) -> str:
+        if element.tag in _SERVO_TAGS:
+            return _servo(element)
         attributes = {k: v for k, v in element.items() if k not in _DROPPED}
         if element.tag == "geom":
             attributes |= self._material(element.attrib)
@@ -156,7 +161,7 @@ class _Writer:
             probes.append(self._mesh(attributes["mesh"]))
             attributes["mesh"] = f"probe#{len(probes) - 1}"
             self.assets.append(_probe(attributes["mesh"], self._skeleton.inherited_scale))
-        kept = (child for child in element if child.tag in _DEFAULT_TAGS)
+        kept = (child for child in element if child.tag in _DEFAULT_TAGS | _SERVO_TAGS)
         inner = "".join(map(self.default, kept))
         return f"<{element.tag}{attribute_text(attributes)}>{inner}</{element.tag}>"
 
@@ -237,7 +242,7 @@ def _alpha_text(rgba: str) -> str:
 
 def _has_linking_rules(root: Element, is_attached: bool) -> bool:
     """Plain excludes and pairs can be read off the text, unless their names will gain affixes."""
-    if root.find("equality/*") is not None or root.find("tendon/*") is not None:
+    if root.find("equality/*") is not None or root.find("tendon/*") is not None or _servos(root):
         return True
     return root.find("contact/*") is not None and (
         is_attached or root.find("worldbody//replicate") is not None
@@ -250,7 +255,19 @@ def _rules(document: Document) -> str:
         inner = "".join(map(text, element))
         return f"<{element.tag}{attribute_text(kept)}>{inner}</{element.tag}>"
 
-    return "".join(text(child) for child in document.root if child.tag in _RULE_SECTIONS)
+    rules = "".join(text(child) for child in document.root if child.tag in _RULE_SECTIONS)
+    return f"{rules}<actuator>{''.join(map(_servo, _servos(document.root)))}</actuator>"
+
+
+def _servos(root: Element) -> list[Element]:
+    return [each for each in root.iterfind("actuator/*[@joint]") if each.tag in _SERVO_TAGS]
+
+
+def _servo(element: Element) -> str:
+    kept = {k: v for k, v in element.items() if k in _SERVO_KEYS}
+    if kept.get("biastype") != "affine":  # A muscle's or a user's needs what is left out.
+        kept.pop("biastype", None)
+    return f"<{element.tag.replace('intvelocity', 'position')}{attribute_text(kept)}/>"
 
 
 def _probe(name: str, scale: int = 1) -> str:

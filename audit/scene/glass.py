@@ -1,8 +1,10 @@
 """Which colliders can be seen through. An object looks like its visuals, if it has any."""
 
+from collections import defaultdict
+
 import numpy as np
 
-from audit.mjcf.roots import MESH, Geom
+from audit.mjcf.roots import MESH, Geom, RawJoint
 from audit.mjcf.shapes import Shapes
 from audit.scene.items import Item
 from audit.words.vocabulary import GLASS
@@ -11,6 +13,10 @@ from standing_poses.sight import can_see
 
 # What is less opaque than this hides nothing.
 _GLASS_ALPHA = 0.6
+# MuJoCo draws the groups below this.
+_FIRST_HIDDEN_GROUP = 3
+# A handle or a hinge is narrower than this.
+_PANEL_M = 0.1
 # A collider is probed at its middle and this far out to its corners, for a visual this near.
 _PROBE_SHARE, _SKIN_M = 0.5, 0.1
 
@@ -27,20 +33,32 @@ def find_glass(items: list[Item], solids: Packed, geoms: list[Geom], shapes: Sha
             # A wall's collider may be invisible only because another body is drawn in its place.
             least = 0.0 if item.kind == "structure" else -1.0
             glass[item.solids] = [least < geoms[k].alpha < _GLASS_ALPHA for k in item.solids]
-        elif panes or any(0 < geom.alpha < _GLASS_ALPHA for geom in item.root.geoms):
-            glazed = {geom.body for geom in panes}
-            for joint in dict.fromkeys(geoms[k].joint for k in item.solids):
-                doubtful = [
-                    k
-                    for k in item.solids.tolist()
-                    if geoms[k].joint is joint
-                    if geoms[k].body in glazed or 0 < geoms[k].alpha < _GLASS_ALPHA
-                ]
-                # Nothing is kept in a bottle, so its meshes are not worth reading.
-                if doubtful and (item.kind != "pickup" or item.root.joints):
-                    opaque = [g for g in visuals if g.joint is joint and g.alpha >= _GLASS_ALPHA]
-                    glass[doubtful] = _are_bare(solids.take(doubtful), opaque, shapes)
+        elif item.kind != "pickup" or item.root.joints:  # Nothing is kept in a bottle.
+            for joint, doubtful in _doubtful(item, solids, geoms, panes).items():
+                opaque = [g for g in visuals if g.joint is joint and g.alpha >= _GLASS_ALPHA]
+                glass[doubtful] = _are_bare(solids.take(doubtful), opaque, shapes)
     return glass
+
+
+def _doubtful(
+    item: Item, solids: Packed, geoms: list[Geom], panes: list[Geom]
+) -> dict[RawJoint | None, list[int]]:
+    """By joint, the colliders that may have no opaque visual in their place.
+
+    A door's panels are doubted unless they are drawn themselves: it may be only a frame.
+    """
+    glazed, doubtful = {geom.joint or geom.body for geom in panes}, defaultdict(list)
+    if not (glazed or item.root.joints or any(0 < g.alpha < _GLASS_ALPHA for g in item.root.geoms)):
+        return {}
+    boxes = solids.boxes[item.solids]
+    widths = np.sort(boxes[:, 3:] - boxes[:, :3], axis=1)[:, 1]
+    for solid, width in zip(item.solids.tolist(), widths.tolist(), strict=True):
+        geom = geoms[solid]
+        is_undrawn = geom.alpha == 0 or geom.group >= _FIRST_HIDDEN_GROUP
+        is_panel = geom.joint is not None and is_undrawn and width >= _PANEL_M
+        if is_panel or 0 < geom.alpha < _GLASS_ALPHA or (geom.joint or geom.body) in glazed:
+            doubtful[geom.joint].append(solid)
+    return doubtful
 
 
 def _are_bare(colliders: Packed, opaque: list[Geom], shapes: Shapes) -> Flags:
@@ -52,6 +70,8 @@ def _are_bare(colliders: Packed, opaque: list[Geom], shapes: Shapes) -> Flags:
                 drawn.append(from_starts(faces.reshape(-1, 3), np.arange(len(faces) + 1) * 3))
             elif asset.inline is not None:  # MuJoCo draws a mesh with no faces as its hull.
                 drawn.append(shapes.solids([geom._replace(meshes=[asset])])[0])
+            else:  # Its file is missing, and a finding says so.
+                return np.zeros(colliders.size, bool)
     surfaces = join(*drawn)
     return np.array([_is_bare(points, surfaces) for points in colliders.shapes()], bool)
 

@@ -1,17 +1,23 @@
 """A scene's joints as moving parts."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from audit.mjcf.bodies import Bodies
 from audit.mjcf.constraints import find_holds
-from audit.mjcf.joints import closed_and_open, hinge_of, travel_transforms
+from audit.mjcf.joints import closed_and_open, hinge_of, other_way, travel_transforms
 from audit.mjcf.roots import Geom, RawJoint
+from audit.mjcf.springs import pulled_share
 from audit.scene.items import Item
-from navmesh.packed import Floats, Ints
-from standing_poses.world import STATIC, Part, opened_share, travel_stops
+from navmesh.packed import Floats, Ints, Packed
+from standing_poses.travel import unhindered_shares
+from standing_poses.world import STATIC, Part, Physics, World, opened_share, travel_stops
+
+# The lever that fingers have on a knob, however small it is.
+_FINGERS_M = 0.05
 
 
 class SceneJoint(NamedTuple):
@@ -37,23 +43,46 @@ class SceneJoint(NamedTuple):
 
 
 class Mechanisms(NamedTuple):
-    """`parts` are numbered as `joints`. `carriers` has the innermost part that moves each solid."""
+    """`parts` are numbered as the joints. `carriers` has the innermost part of each solid."""
 
-    joints: list[SceneJoint]
     parts: list[Part]
     carriers: Ints
     stops: Floats
 
 
-def find_mechanisms(
-    bodies: Bodies, items: list[Item], geoms: list[Geom], open_threshold: float
-) -> Mechanisms:
-    """`geoms` has the geom of each solid."""
-    joints = [
+def find_joints(items: list[Item]) -> list[SceneJoint]:
+    return [
         SceneJoint(raw, owner, *closed_and_open(raw, item.type))
         for owner, item in enumerate(items)
         for raw in item.root.joints
     ]
+
+
+def facing_the_freer_way(
+    joints: list[SceneJoint], built: Callable[[list[SceneJoint]], tuple[World, Physics]]
+) -> list[SceneJoint]:
+    """A joint whose range runs both ways from closed opens the way that it can go further."""
+    ends = {k: other_way(joint.raw, joint.closed, joint.open) for k, joint in enumerate(joints)}
+    turned = {k: joints[k]._replace(open=end) for k, end in ends.items() if end is not None}
+    if not turned:
+        return joints
+    one_way = unhindered_shares(*built(joints), turned)
+    turned = {k: joint for k, joint in turned.items() if min(one_way[k]) < 1}
+    if not turned:
+        return joints
+    back = unhindered_shares(*built([turned.get(k, j) for k, j in enumerate(joints)]), turned)
+    return [turned[k] if k in back and back[k] > one_way[k] else j for k, j in enumerate(joints)]
+
+
+def find_mechanisms(
+    bodies: Bodies,
+    items: list[Item],
+    joints: list[SceneJoint],
+    solids: Packed,
+    geoms: list[Geom],
+    open_threshold: float,
+) -> Mechanisms:
+    """`geoms` has the geom of each solid."""
     raws = [joint.raw for joint in joints]
     number: dict[RawJoint | None, int] = {None: STATIC} | {raw: k for k, raw in enumerate(raws)}
     carriers = np.array([number[geom.joint] for geom in geoms], np.int64)
@@ -74,6 +103,9 @@ def find_mechanisms(
     parts = []
     for part, joint in enumerate(joints):
         share, dragged = holds.get(joint.raw, (1.0, {}))
+        hinge = hinge_of(joint.raw)
+        lever_m = _lever_m(solids.take(moved[part]).points, hinge) if joint.turn_rad else 1.0
+        share = min(share, pulled_share(joint.raw, joint.closed, joint.open, lever_m))
         parts.append(
             Part(
                 owner=joint.owner,
@@ -81,7 +113,7 @@ def find_mechanisms(
                 solids=np.array(moved[part], np.int64),
                 transforms=transforms[part],
                 turn_rad=joint.turn_rad,
-                hinge=hinge_of(joint.raw),
+                hinge=hinge,
                 axes=joint.raw.axes,
                 grip=np.array(grips[part], np.int64),
                 opened_share=least[part],
@@ -90,7 +122,14 @@ def find_mechanisms(
                 drags={number[raw]: joints[number[raw]].share_at(q) for raw, q in dragged.items()},
             )
         )
-    return Mechanisms(joints, parts, carriers, stops)
+    return Mechanisms(parts, carriers, stops)
+
+
+def _lever_m(points: Floats, hinge: Floats) -> float:
+    """How far from its axis a hand can take hold of a part."""
+    offsets = points - hinge[0]
+    squares = (offsets * offsets).sum(axis=1) - (offsets @ hinge[1]) ** 2
+    return math.sqrt(squares.max(initial=_FINGERS_M**2))
 
 
 def _mass_of(joint: RawJoint, colliders: list[Geom]) -> float:

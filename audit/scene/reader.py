@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from audit.scene.glass import find_glass
 from audit.scene.house_files import HouseFiles
 from audit.scene.identity import identify, is_converted, untyped_uid
 from audit.scene.items import Item
-from audit.scene.parts import SceneJoint, find_mechanisms
+from audit.scene.parts import SceneJoint, facing_the_freer_way, find_joints, find_mechanisms
 from audit.scene.pieces import split_groups
 from audit.scene.robots import Motors
 from audit.scene.sidecars import Entry, Plan, read_house_json, read_metadata
@@ -100,30 +100,31 @@ def read_scene(
     classify(items, solids, moving, shapes, finder.level)
     floor = finder.find(files.name, plan)
 
-    joints, parts, carriers, stops = find_mechanisms(bodies, items, geoms, open_threshold)
     originals = np.array(
         [k if i.copy_of is None else i.copy_of for k, i in enumerate(items)], np.int64
     )
-    world = World(
-        solids=solids,
-        owners=originals[owners[:count]],
-        carriers=carriers[:count],
-        glass=find_glass(items, solids, geoms, shapes),
-        loose=loose,
-        small=np.array([item.kind == "pickup" for item in items], bool),
-        parts=[
-            replace(p, solids=p.solids[p.solids < count], grip=p.grip[p.grip < count])
-            for p in parts
-        ],
-        stops=stops,
-        floor_z=floor.z,
-    )
-    physics = Physics(
-        replace(
-            world, solids=every_solid, owners=originals[owners], carriers=carriers, parts=parts
-        ),
-        ContactRules(bodies, [geom for _, geom in sourced], sources).can_touch,
-    )
+    glass, rules = find_glass(items, solids, geoms, shapes), [geom for _, geom in sourced]
+    can_touch = ContactRules(bodies, rules, sources).can_touch
+
+    def built(joints: list[SceneJoint]) -> tuple[World, Physics]:
+        parts, carriers, stops = find_mechanisms(
+            bodies, items, joints, every_solid, geoms, open_threshold
+        )
+        whole = World(
+            solids=every_solid,
+            owners=originals[owners],
+            carriers=carriers,
+            glass=glass,
+            loose=loose,
+            small=np.array([item.kind == "pickup" for item in items], bool),
+            parts=parts,
+            stops=stops,
+            floor_z=floor.z,
+        )
+        return whole.first(count), Physics(whole, can_touch)
+
+    joints = facing_the_freer_way(find_joints(items), built)
+    world, physics = built(joints)
     inputs = [
         *(d.digest for d in bodies.documents),
         *map(read_bytes, sidecars),

@@ -43,7 +43,12 @@ def find_receptacles(scene: Scene, travels: list[Travel | None]) -> list[Recepta
 
 
 def keeper_of(scene: Scene, receptacle: Receptacle) -> int:
-    """The object whose address a volume takes: that of the door in front of it, if it has one."""
+    """The object whose address a volume takes: that of the door in front of it, if it has one.
+
+    A bowl in a cabinet keeps its own, as it can be carried off.
+    """
+    if scene.items[receptacle.volume.owner].kind == "pickup":
+        return receptacle.volume.owner
     owners = [scene.joints[part].owner for part in receptacle.access.nearest]
     keepers = [k for k in owners if scene.items[k].kind == "furniture"]
     return (
@@ -52,14 +57,16 @@ def keeper_of(scene: Scene, receptacle: Receptacle) -> int:
 
 
 def handed_to_doors(scene: Scene, receptacles: list[Receptacle]) -> list[Volume]:
-    """Also retypes what is left with no volume and no joint, so that it passes for no cabinet."""
-    volumes = [replace(each.volume, owner=keeper_of(scene, each)) for each in receptacles]
-    emptied = {each.volume.owner for each in receptacles} - {volume.owner for volume in volumes}
+    return [replace(each.volume, owner=keeper_of(scene, each)) for each in receptacles]
+
+
+def mark_carcasses(scene: Scene, built: list[Volume], handed: list[Volume]) -> None:
+    """Retypes what is left with no volume and no joint, so that it passes for no cabinet."""
+    emptied = {volume.owner for volume in built} - {volume.owner for volume in handed}
     for item in (scene.items[owner] for owner in emptied):
         is_vague = item.type == "Cabinet" or item.identity.type_source in ("guess", "unknown")
         if item.kind == "furniture" and is_vague and not item.root.joints:
             item.identity = item.identity._replace(type="Carcass", type_source="guess")
-    return volumes
 
 
 def _volumes_of(scene: Scene, owner: int) -> list[tuple[Volume, str | None]]:

@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 
 from audit.scene.reader import Scene
-from audit.survey.receptacles import find_receptacles, handed_to_doors
-from navmesh.packed import Floats
+from audit.survey.receptacles import find_receptacles, handed_to_doors, mark_carcasses
+from navmesh.packed import Floats, bounds_of
 from standing_poses.resting import FLOOR, Rest, find_rests
 from standing_poses.travel import Travel, find_travel
 from standing_poses.volumes import Access, Volume, find_access
@@ -54,17 +54,20 @@ def find_storage(scene: Scene) -> Storage:
             enclosures[owner] = access[rest.volume]
         elif world.small[owner] and rest.support not in (None, FLOOR):
             host, carrier = int(world.owners[rest.support]), int(world.carriers[rest.support])
-            near = world.shut.near(boxes[owner, :3] - _DOOR_NEAR_M, boxes[owner, 3:] + _DOOR_NEAR_M)
+            shelf = bounds_of(np.array([boxes[owner], world.solids.boxes[rest.support]]))
+            near = world.shut.near(shelf[:3] - _DOOR_NEAR_M, shelf[3:] + _DOOR_NEAR_M)
             if (world.carriers[near] != STATIC).any() or scene.items[host].root.joints:
                 around = volume_round(boxes[owner], host, carrier)
                 enclosures[owner] = find_access(world, travels, around)
+    volumes = handed_to_doors(scene, receptacles)
+    mark_carcasses(scene, built, volumes)
     nearest_rooms, outside = _rooms(scene)
     return Storage(
         nearest_rooms=nearest_rooms,
         outside=outside,
         fronts=[_front(scene, owner, travels) for owner in range(len(scene.items))],
         travels=travels,
-        volumes=handed_to_doors(scene, receptacles),
+        volumes=volumes,
         sites=[each.site for each in receptacles],
         carcasses=[volume.owner for volume in built],
         access=access,

@@ -47,7 +47,13 @@ def hang_on(tree, number):
 def start(*words, cwd):
     command = [sys.executable, "-m", "audit", "scan", *map(str, words)]
     return subprocess.Popen(
-        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        command,
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell that runs the tests in the background has them ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
@@ -79,7 +85,7 @@ def test_a_stopped_run_leaves_no_worker_and_the_next_goes_on(cli, tree, tmp_path
     wait_until((tmp_path / "audit-out/small/val_2").exists)
     workers = children(run)
     run.send_signal(stop)
-    assert "Traceback" not in run.communicate()[1]
+    assert "Traceback" not in run.communicate(timeout=120)[1]
     assert run.returncode != 0 and workers
     wait_until(lambda: not any(map(is_running, workers)))
     mend()

@@ -27,7 +27,7 @@ _LEAST_OPEN_M = 0.35
 _SEARCH_MARGINS_M = (0.6, 2.5)
 # MolmoSpaces' expert goes from waypoint to waypoint this far apart, and turns by this much.
 WAYPOINT_M, TURN_STEP_RAD = 0.125, math.radians(10)
-# It turns on the spot if the path bends by more than this at a waypoint.
+# In a tight place, a move turns the base by no more than this.
 _SHARP_RAD = math.radians(15)
 
 
@@ -64,8 +64,9 @@ def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace)
         out, back = (slide_out(mesh.obstacles, half, end) for end in (start, goal))
         if len(out) == len(back) == 1:
             raise
-        pieces = [out, *_pieces(mesh, robot, _floats(out[-1]), _floats(back[-1]), pace), back[::-1]]
-    joined = _finely(_unwrapped(pieces))
+        between = _pieces(mesh, robot, _floats(out[-1]), _floats(back[-1]), pace)
+        pieces = [_finely(out), *between, _finely(back[::-1])]
+    joined = _unwrapped(pieces)
     return Route(joined, gaps_along(mesh.obstacles, half, joined))
 
 
@@ -81,17 +82,28 @@ def _pieces(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) ->
     )
     stations = np.array([start[:2], goal[:2]]) if line is None else shapely.get_coordinates(line)
     stations[0], stations[-1] = start[:2], goal[:2]
-    poses, done = [np.array([start])], 0
+    tight, stretches, done = [], [], 0
     for first, last in _tight_stretches(mesh, robot, stations):
         yaws = (start[2] if first == 0 else None, goal[2] if last == len(stations) - 1 else None)
-        through = _through(mesh, robot, stations[first : last + 1], *yaws)
-        poses += [
-            _across(stations[done : first + 1], poses[-1][-1, 2], through[0, 2], pace),
-            through,
-        ]
+        tight.append(_through(mesh, robot, stations[first : last + 1], *yaws))
+        stretches.append(stations[done : first + 1])
         done = last
-    poses.append(_across(stations[done:], poses[-1][-1, 2], goal[2], pace))
-    return poses
+    stretches.append(stations[done:])
+    return _joined([np.array([start]), *tight, np.array([goal])], stretches, pace)
+
+
+def _joined(tight: list[Floats], stretches: list[Floats], pace: Pace) -> list[Floats]:
+    """Each of the open `stretches` leads from one of the `tight` pieces to the next."""
+    moving = [k for k, stations in enumerate(stretches) if len(stations) > 1]
+    pieces = [tight[0]]
+    for k, (stations, following) in enumerate(zip(stretches, tight[1:], strict=True)):
+        yaws = pieces[-1][-1, 2], following[0, 2]
+        if pace == "holonomic" or _distances_along(stations)[-1] < 1e-6:
+            across = _turning_evenly(stations, *yaws)
+        else:
+            across = _heading_along(stations, *yaws, k == moving[0], k == moving[-1])
+        pieces += [across, following]
+    return pieces
 
 
 def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:
@@ -156,7 +168,7 @@ def _through(
                 >= np.minimum(wanted, np.roll(wanted, 1).clip(ends.min() * 0.6))
             ).all()
         ):
-            return held
+            return fine
     for margin in _SEARCH_MARGINS_M:
         box = np.append(stations.min(axis=0) - margin, stations.max(axis=0) + margin)
         if (poses := squeeze(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
@@ -167,22 +179,33 @@ def _through(
     )
 
 
-def _across(stations: Floats, start_yaw: float, goal_yaw: float, pace: Pace) -> Floats:
+def _turning_evenly(stations: Floats, start_yaw: float, goal_yaw: float) -> Floats:
     """Over open floor, where any yaw is clear."""
     along = _distances_along(stations)
-    if pace == "holonomic" or along[-1] < 1e-6:
-        share = along / along[-1] if along[-1] >= 1e-6 else along * 0
-        yaws = start_yaw + shortest_turn(start_yaw, goal_yaw) * share
-        return np.vstack([np.column_stack([stations, yaws]), [*stations[-1], goal_yaw]])
-    marks = np.linspace(0, along[-1], math.ceil(along[-1] / WAYPOINT_M - 1e-6) + 1)
+    share = along / along[-1] if along[-1] >= 1e-6 else along * 0
+    turn = shortest_turn(start_yaw, goal_yaw)
+    poses = np.column_stack([stations, start_yaw + turn * share])
+    return _finely(np.vstack([poses, [*stations[-1], start_yaw + turn]]))
+
+
+def _heading_along(
+    stations: Floats, start_yaw: float, goal_yaw: float, is_first: bool, is_last: bool
+) -> Floats:
+    """Over open floor as the expert goes: along the tangent, however sharply that bends.
+
+    It turns on the spot only before a route's first open stretch and after its last.
+    """
+    along = _distances_along(stations)
+    marks = np.linspace(0, along[-1], max(math.ceil(along[-1] / WAYPOINT_M - 1e-6), 1) + 1)
     points = np.column_stack([np.interp(marks, along, stations[:, axis]) for axis in range(2)])
-    poses = [(*points[0], start_yaw)]
-    for (x, y), (to_x, to_y) in zip(points[:-1].tolist(), points[1:].tolist(), strict=True):
-        heading = math.atan2(to_y - y, to_x - x)
-        if abs(shortest_turn(poses[-1][2], heading)) > _SHARP_RAD:
-            poses.append((x, y, heading))
-        poses.append((to_x, to_y, heading))
-    return np.array([*poses, (*points[-1], goal_yaw)])
+    dx, dy = np.gradient(points, axis=0).T
+    poses = np.column_stack([points, np.arctan2(dy, dx)])
+    if not is_first:
+        poses[0, 2] = start_yaw
+    if not is_last:
+        poses[-1, 2] = goal_yaw
+    before = _turning_evenly(points[:1], start_yaw, poses[0, 2])
+    return np.vstack([before, poses, _turning_evenly(points[-1:], poses[-1, 2], goal_yaw)])
 
 
 def _distances_along(points: Floats) -> Floats:

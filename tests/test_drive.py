@@ -1,5 +1,6 @@
 import json
 import math
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -29,6 +30,20 @@ def test_the_expert_takes_11_6_seconds_for_5_m_and_two_right_angles():
     assert base.cruise_mps == pytest.approx(0.625, rel=0.02)
     assert base.turn_radps == pytest.approx(math.radians(50), rel=0.03)
     assert "Simulated" in base.label and "best case" in base.label
+
+
+@pytest.mark.parametrize("doorway", [(0.2, 1.0), (0.2, 1.25)], ids=["tight", "wide"])
+def test_the_expert_turns_on_the_spot_only_before_and_after_the_way(tmp_path, doorway):
+    house = audit.scan(two_rooms(doorway=doorway).write(tmp_path))
+    start, goal = (3.2, 3.2, 1.0), (4.8, 3.2, 0.0)
+    route = plan_route(house.navmesh, RBY1, start, goal, "molmospaces")
+    follower, pose, actions = Follower(route, RBY1), start, []
+    while not follower.done:
+        actions.append(follower.action)
+        pose = follower.step(pose)
+    assert [action for action, _ in groupby(actions)] == ["turn", "follow", "turn"]
+    drive = audit.drive(house, start, goal)
+    assert drive.arrived and not drive.contacts
 
 
 @pytest.mark.parametrize("pace", PACES)

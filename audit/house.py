@@ -31,7 +31,7 @@ from standing_poses.spots import roomy_spots
 from standing_poses.tours import cheapest_order
 
 # An address, a room, an instance id, a pose, or (x, y).
-Place = str | Pose | Sequence[float]
+Location = str | Pose | Sequence[float]
 
 # MolmoSpaces counts Navigate-to as done within this distance, with the object in view.
 _NEAR_M = 1.5
@@ -158,7 +158,7 @@ class House:
             z = round(pose.point[2] - _PEDESTAL_DROP_M[pose.purpose], 3)
         return [pose.x, pose.y, z, *pose.quaternion]
 
-    def cost(self, start: Place, goal: Place) -> float:
+    def cost(self, start: Location, goal: Location) -> float:
         """The geodesic in metres; inf if there is no path, or a target has no pose."""
         one, other = self._xy(start), self._xy(goal)
         if one is None or other is None:
@@ -168,16 +168,18 @@ class House:
             return math.inf if stored is None else stored
         return round(float(self.navmesh.distance(one, other)), 3)
 
-    def sequence_cost(self, places: Sequence[Place]) -> float:
+    def sequence_cost(self, places: Sequence[Location]) -> float:
         return round(sum(self.cost(*leg) for leg in pairwise(places)), 3)
 
-    def cheapest_order(self, start: Place, targets: Sequence[Place]) -> tuple[list[Place], float]:
+    def cheapest_order(
+        self, start: Location, targets: Sequence[Location]
+    ) -> tuple[list[Location], float]:
         """The order that visits all the targets for the least cost, and that cost."""
         places = [start, *targets]
         order, cost = cheapest_order(np.array([[self.cost(a, b) for b in places] for a in places]))
         return [places[index] for index in order], round(cost, 3)
 
-    def path(self, start: Place, goal: Place, clearance: float | None = None) -> NavPath:
+    def path(self, start: Location, goal: Location, clearance: float | None = None) -> NavPath:
         """The shortest path. If there is none, NoPathError says why."""
         ends = []
         for place in (start, goal):
@@ -209,7 +211,7 @@ class House:
         names = [list(self.rooms)[k] for k in inside.argmax(axis=0)[inside.any(axis=0)]]
         return [name for name, before in zip(names, [None, *names], strict=False) if name != before]
 
-    def visible(self, pose: Place, point: ArrayLike) -> bool | np.ndarray:
+    def visible(self, pose: Location, point: ArrayLike) -> bool | np.ndarray:
         """Whether (x, y, z) points can be seen from a pose at `eye_m`, facing any way.
 
         Joints are where the file has them, except those that the pose opens. Things to pick up and
@@ -241,7 +243,7 @@ class House:
         seen = can_see(prisms, eye, points, ignored)
         return seen if seen.ndim else bool(seen)
 
-    def travel_time(self, start: Place, goal: Place) -> float:
+    def travel_time(self, start: Location, goal: Location) -> float:
         """Seconds for Navigate-to, by the fit from `audit calibrate`; inf if there is no path."""
         from audit.calibration.timing import predicted_time  # It imports this module.
 
@@ -257,7 +259,7 @@ class House:
             )
         return self.calibration
 
-    def _xy(self, place: Place) -> tuple[float, float] | None:
+    def _xy(self, place: Location) -> tuple[float, float] | None:
         if isinstance(place, str):
             poses = self.poses(place)
             return poses[0].xy if poses else None

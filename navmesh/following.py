@@ -8,7 +8,7 @@ import numpy as np
 from navmesh.packed import Floats
 from navmesh.robot import Robot
 from navmesh.routes import TURN_STEP_RAD, WAYPOINT_M, Pace, Route, shortest_turn, subdivided
-from navmesh.squeezing import AMPLE_GAP_M, Pose
+from navmesh.se2_search import AMPLE_GAP_M, SE2
 
 ARRIVED_M, ARRIVED_RAD = 0.05, math.radians(3)
 _EXPERT_PERIOD_S, _STUCK_S = 0.2, 2.0
@@ -20,7 +20,7 @@ _SPEED_PER_GAP, _LEAST_SPEED_MPS = 12.0, 0.06
 _LAG_S = 0.3
 
 
-def has_arrived(pose: Pose, goal: Pose) -> bool:
+def has_arrived(pose: SE2, goal: SE2) -> bool:
     near = math.hypot(pose[0] - goal[0], pose[1] - goal[1]) <= ARRIVED_M
     return near and abs(shortest_turn(pose[2], goal[2])) <= ARRIVED_RAD
 
@@ -78,7 +78,7 @@ class Follower:
             else "follow"
         )
 
-    def step(self, pose: Pose) -> Pose:
+    def step(self, pose: SE2) -> SE2:
         """At most one waypoint further, and only once the base has caught up with the last."""
         x, y, yaw = self._targets[self._next]
         behind = max(

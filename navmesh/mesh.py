@@ -13,11 +13,11 @@ from shapely.geometry.base import BaseGeometry
 
 from navmesh.bottlenecks import Bottleneck, find_bottlenecks
 from navmesh.boundary import OFF_MESH, islands_at, trace_boundary
-from navmesh.easing import ease
 from navmesh.errors import AuditError, OffMeshError
 from navmesh.geodesics import distance_table, new_scratch, pair_distances
 from navmesh.obstacles import Obstacles, clearances
 from navmesh.packed import Floats, Ints
+from navmesh.path_smoothing import smooth_path
 from navmesh.snapping import snap_points
 from navmesh.triangles import sample_triangles, triangulate
 from navmesh.visibility import build_graph
@@ -179,7 +179,7 @@ class NavMesh:
             corner = scratch.came_from[corner]
         points = np.concatenate([ends[:1], self._graph.corners[:2, bends[::-1]].T, ends[1:]])
         if clearance is not None and clearance > self.radius and (ends[0] != ends[1]).any():
-            points = ease(self.boundary, self.obstacles, points, clearance)
+            points = smooth_path(self.boundary, self.obstacles, points, clearance)
         return Path(points, float(np.hypot(*(points[1:] - points[:-1]).T).sum()), *moved)
 
     def narrowest(self, start: ArrayLike, goal: ArrayLike) -> Bottleneck:

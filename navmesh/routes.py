@@ -14,8 +14,8 @@ from navmesh.mesh import NavMesh
 from navmesh.obstacles import footprint_gaps
 from navmesh.packed import Floats, Ints
 from navmesh.robot import Robot
+from navmesh.se2_search import AMPLE_GAP_M, SE2, find_way, gaps_along
 from navmesh.slots import slide_out
-from navmesh.squeezing import AMPLE_GAP_M, Pose, gaps_along, squeeze
 
 Pace = Literal["molmospaces", "holonomic"]
 
@@ -55,7 +55,7 @@ def shortest_turn(start: float, end: float) -> float:
     return math.remainder(end - start, math.tau)
 
 
-def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> Route:
+def plan_route(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> Route:
     """Follows the navmesh, turning only where there is room. Raises NoPathError if it cannot."""
     half, start, goal = robot.half_footprint_m, _floats(start), _floats(goal)
     try:
@@ -70,7 +70,7 @@ def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace)
     return Route(joined, gaps_along(mesh.obstacles, half, joined))
 
 
-def _pieces(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> list[Floats]:
+def _pieces(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> list[Floats]:
     """Open and tight stretches in turn."""
     path = mesh.path(
         start[:2], goal[:2], clearance=max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
@@ -115,7 +115,7 @@ def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:
     )
 
 
-def _floats(pose: Sequence[float]) -> Pose:
+def _floats(pose: Sequence[float]) -> SE2:
     return float(pose[0]), float(pose[1]), float(pose[2])
 
 
@@ -171,7 +171,7 @@ def _through(
             return fine
     for margin in _SEARCH_MARGINS_M:
         box = np.append(stations.min(axis=0) - margin, stations.max(axis=0) + margin)
-        if (poses := squeeze(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
+        if (poses := find_way(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
             return _finely(poses)
     x, y = stations[mesh.clearance(stations).argmin()]
     raise NoPathError(

@@ -6,7 +6,7 @@ import numpy as np
 
 from navmesh.obstacles import Obstacles, footprint_gaps
 from navmesh.packed import Floats
-from navmesh.squeezing import AMPLE_GAP_M, Pose, gaps_along
+from navmesh.se2_search import AMPLE_GAP_M, SE2, gaps_along
 
 _LEAST_GAP_M = 0.002
 _DISTANCES_M = np.arange(0.05, 3.0, 0.05)
@@ -15,7 +15,7 @@ _SHIFTS_M = np.linspace(-0.015, 0.015, 13)
 _TURNS_RAD = np.radians([0, 0.5, -0.5, 1, -1, 2, -2, 3, -3])
 
 
-def slide_out(obstacles: Obstacles, half: tuple[float, float], pose: Pose) -> Floats:
+def slide_out(obstacles: Obstacles, half: tuple[float, float], pose: SE2) -> Floats:
     """Poses from `pose` to where there is room, along one of the base's own axes.
 
     It is `pose` alone if there is room already, or no such way.

@@ -73,8 +73,8 @@ class Answer(NamedTuple):
 class Finder:
     """Puts questions together for one robot in one house, and answers them."""
 
-    def __init__(self, world: World, plan: Floorplan, robot: Robot) -> None:
-        self.world, self.plan, self.robot = world, plan, robot
+    def __init__(self, world: World, floorplan: Floorplan, robot: Robot) -> None:
+        self.world, self.floorplan, self.robot = world, floorplan, robot
         lowest, highest = robot.reach_height_m
         self.hand_range = world.floor_z + lowest, world.floor_z + highest
         low, high = robot.shoulder_m
@@ -84,12 +84,12 @@ class Finder:
 
     @cached_property
     def spots(self) -> Spots:
-        corners = self.plan.mesh.vertices
+        corners = self.floorplan.mesh.vertices
         box = np.append(corners.min(axis=0), corners.max(axis=0)) if len(corners) else np.zeros(4)
         return self.spots_in(box, COARSE_M)
 
     def spots_in(self, box: Floats, spacing: float) -> Spots:
-        return find_spots(self.plan, box, spacing, self.robot.radius_m + AMPLE_M)
+        return find_spots(self.floorplan, box, spacing, self.robot.radius_m + AMPLE_M)
 
     def aim(
         self, points: Floats, reach: float, opened: Opened, firm: Sequence[int], held: int = -1
@@ -174,7 +174,7 @@ class Finder:
             on_main,
             _COARSE_LINES if spots is None else _FINE_LINES,
         )
-        mesh, both = self.plan.mesh, first is not last
+        mesh, both = self.floorplan.mesh, first is not last
         rows, stage = find_stances(
             spots or self.spots, mesh.obstacles, request, self.body, first, last, both
         )
@@ -217,7 +217,7 @@ class Finder:
             worst = np.argsort(-blame, kind="stable")[:3]
             return Reason.NO_LINE, tuple(worst[blame[worst] > 0.1 * blame.sum()].tolist())
         # Whatever takes up the floor round the target, nearest first.
-        obstacles = self.plan.mesh.obstacles
+        obstacles = self.floorplan.mesh.obstacles
         boxes, points = obstacles.outlines.boxes, aim.goal.points[:, 0, :2]
         gaps = np.maximum(boxes[:, :2] - points.max(axis=0), points.min(axis=0) - boxes[:, 2:])
         distances = np.hypot(*np.maximum(gaps, 0).T)

@@ -36,7 +36,7 @@ class Request(NamedTuple):
 
 
 @leaf
-def place_of(spots: Spots, request: Request, spot: int) -> tuple[float, float]:
+def spot_xy(spots: Spots, request: Request, spot: int) -> tuple[float, float]:
     if spot < 0:
         return request.known[spot, 0], request.known[spot, 1]
     return spots.xy[spot, 0], spots.xy[spot, 1]
@@ -77,7 +77,7 @@ def _track_held(request: Request, x: float, y: float) -> int:
 
 @leaf
 def _demerit(spots: Spots, request: Request, spot: int, room_to_spare: float) -> float:
-    x, y = place_of(spots, request, spot)
+    x, y = spot_xy(spots, request, spot)
     dx, dy = x - request.centre[0], y - request.centre[1]
     distance = max(norm(dx, dy), 1e-6)
     off_front = norm(*request.front) - (dx * request.front[0] + dy * request.front[1]) / distance
@@ -103,7 +103,7 @@ def rank_spots(
     shares, least_swing = keys[len(keys) // 2 :], min(body.half) + request.swing.margin
     for k in range(first - len(request.known), last):
         spot = k if k >= first else k - first
-        x, y = place_of(spots, request, spot)
+        x, y = spot_xy(spots, request, spot)
         dx, dy = max(left - x, x - right, 0.0), max(bottom - y, y - top, 0.0)
         on_main = spot < 0 or spots.islands[spot] == 0
         if dx * dx + dy * dy > goal.reach**2 or on_main != request.on_main_island:

@@ -75,7 +75,7 @@ class Stance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pose:
+class Solution:
     """`stances` are the best one and its alternatives. `covers` is a share of `volume`."""
 
     target: Target
@@ -96,13 +96,13 @@ class Failure:
 
 
 @dataclass
-class Poses:
+class Outcomes:
     """`covered` is the share of each volume's surface that its usable poses reach together.
 
     A volume with none is in `refused`.
     """
 
-    found: list[Pose] = field(default_factory=list)
+    found: list[Solution] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     covered: dict[int, float] = field(default_factory=dict)
     refused: dict[int, Refusal] = field(default_factory=dict)

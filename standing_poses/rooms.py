@@ -12,7 +12,7 @@ from navmesh.obstacles import FLOOR_EDGE, clearances, footprint_gaps
 from navmesh.packed import Flags, Floats
 from standing_poses.finder import Finder
 from standing_poses.fitting import COMFORT_M, FOOTPRINT_MARGIN_M, MOST_YAW
-from standing_poses.results import Failure, Pose, Reason, Stance, Target
+from standing_poses.results import Failure, Reason, Solution, Stance, Target
 from standing_poses.search import MOST_CLEARANCE_M, MOST_STANCES
 from standing_poses.spots import Floorplan, Spots
 
@@ -31,7 +31,7 @@ _PLACES_PER_ROOM, _PLACES_APART_M = 4, 1.0
 class RoomAccess(NamedTuple):
     """A pose or a failure for each room, and bottlenecks whose `sources` are objects."""
 
-    outcomes: list[Pose | Failure]
+    outcomes: list[Solution | Failure]
     rooms: list[Bottleneck]
     doorways: list[Bottleneck]
 
@@ -41,10 +41,10 @@ def find_room_access(finder: Finder, structural: Flags, spans: Floats) -> RoomAc
 
     `spans` has a row of x0, y0, x1, y1 for each door or open wall.
     """
-    plan = finder.plan
-    places = [_open_places(finder, room) for room in range(len(plan.rooms))]
+    floorplan = finder.floorplan
+    places = [_open_places(finder, room) for room in range(len(floorplan.rooms))]
     outcomes = [_room_pose(finder, room, rows) for room, rows in enumerate(places)]
-    goals = [_spread(rows) for rows in places] + [_widest_point(plan, door) for door in spans]
+    goals = [_spread(rows) for rows in places] + [_widest_point(floorplan, door) for door in spans]
     every = np.concatenate([np.empty((0, 4)), *places])
     on_main = every[every[:, _ISLAND] == 0]
     if not len(on_main):  # With no main island, nothing can get anywhere.
@@ -64,7 +64,7 @@ def _bottlenecks(
     finder: Finder, structural: Flags, start: Floats, places: Floats
 ) -> list[Bottleneck]:
     """The narrowest gap on the widest way from `start` to each place."""
-    mesh = finder.plan.mesh
+    mesh = finder.floorplan.mesh
     owners = np.append(finder.world.owners, FLOOR_EDGE)[mesh.obstacles.sources]
     obstacles, lasting = (
         mesh.obstacles._replace(sources=owners),
@@ -85,7 +85,7 @@ def _bottlenecks(
 
 def _open_places(finder: Finder, room: int) -> Floats:
     """Rows of x, y, the largest disk that fits there inside the room, and island; largest first."""
-    mesh, polygon = finder.plan.mesh, finder.plan.rooms[room]
+    mesh, polygon = finder.floorplan.mesh, finder.floorplan.rooms[room]
     xy = _spots_of(finder.spots, room)
     if not len(xy):
         left, bottom, right, top = polygon.bounds
@@ -124,14 +124,14 @@ def _away_from_first(places: Floats) -> Floats:
     return places[np.hypot(*(places[:, :2] - places[:1, :2]).T) > _PLACES_APART_M]
 
 
-def _widest_point(plan: Floorplan, door: Floats) -> Floats:
+def _widest_point(floorplan: Floorplan, door: Floats) -> Floats:
     xy = door[:2] + np.linspace(0, 1, 101)[:, None] * (door[2:] - door[:2])
-    fits = clearances(plan.mesh.obstacles, xy, np.inf)
+    fits = clearances(floorplan.mesh.obstacles, xy, np.inf)
     return np.append(xy[fits.argmax()], [np.inf, 0])[None]
 
 
-def _room_pose(finder: Finder, room: int, places: Floats) -> Pose | Failure:
-    target, centre = Target("room", room), finder.plan.rooms[room].centroid.coords[0]
+def _room_pose(finder: Finder, room: int, places: Floats) -> Solution | Failure:
+    target, centre = Target("room", room), finder.floorplan.rooms[room].centroid.coords[0]
     # A robot that only pokes through the doorway has not entered the room.
     free = places[(places[:, _ISLAND] >= 0) & (places[:, _FIT] >= finder.robot.radius_m - 0.005)]
     if not len(free):
@@ -147,7 +147,7 @@ def _room_pose(finder: Finder, room: int, places: Floats) -> Pose | Failure:
             free = free[1:]
     if not stances:
         return Failure(target, "room", Reason.NO_FOOTPRINT)
-    return Pose(target, "room", stances, {}, island)
+    return Solution(target, "room", stances, {}, island)
 
 
 def _stance_facing(finder: Finder, x: float, y: float, centre: tuple[float, ...]) -> Stance | None:
@@ -156,7 +156,7 @@ def _stance_facing(finder: Finder, x: float, y: float, centre: tuple[float, ...]
     facing = math.atan2(dy, dx) if math.hypot(dx, dy) > _CENTRAL_M else 0.0
     yaws = ((facing + _TURNS + math.pi) % math.tau - math.pi).round(3).clip(-MOST_YAW, MOST_YAW)
     poses = np.column_stack([np.full(len(yaws), x), np.full(len(yaws), y), yaws])
-    obstacles = finder.plan.mesh.obstacles
+    obstacles = finder.floorplan.mesh.obstacles
     gaps = footprint_gaps(obstacles, poses, robot.half_footprint_m, MOST_CLEARANCE_M)
     best = int((gaps >= min(gaps.max(), COMFORT_M)).argmax())
     if gaps[best] < FOOTPRINT_MARGIN_M:

@@ -14,8 +14,8 @@ from standing_poses.ranking import (
     NOT_FACING,
     THROUGH_LOOSE,
     Request,
-    place_of,
     rank_spots,
+    spot_xy,
     spots_abreast,
 )
 from standing_poses.reaching import BLOCKED, CLEAR, OVER_LOOSE, Goal, columns_in_reach, find_line
@@ -60,7 +60,7 @@ def find_stances(
     stances, found, patience = np.zeros((MOST_STANCES, 12)), 0, _ALTERNATIVE_SPOTS
     while size and found < MOST_STANCES and patience:
         key, spot, size = pop(keys, queued, size)
-        (x, y), slot = place_of(spots, request, spot), spot - start if spot >= 0 else spot
+        (x, y), slot = spot_xy(spots, request, spot), spot - start if spot >= 0 else spot
         if not _is_new_direction(request, stances[:found], x, y):
             continue
         count, to_x, to_y = columns_in_reach(last, x, y, columns)

@@ -41,25 +41,29 @@ class Floorplan(NamedTuple):
     doorways: Floats
 
 
-def find_spots(plan: Floorplan, box: Floats, spacing: float, far: float) -> Spots:
+def find_spots(floorplan: Floorplan, box: Floats, spacing: float, far: float) -> Spots:
     """A lattice over the free part of `box`, and a line just inside the navmesh's edge.
 
     The edge is where the robot gets closest to things, and all there is of a narrow passage.
     Clearance is measured up to `far`.
     """
-    xy, islands = _free_points(plan.mesh.boundary, box, spacing)
+    xy, islands = _free_points(floorplan.mesh.boundary, box, spacing)
     if not len(xy):
         return Spots(xy, islands, islands, np.empty(0), np.empty(0, bool))
     order = np.argsort(xy[:, 0], kind="stable")
     xy, rooms = xy[order], np.full(len(xy), NO_ROOM)
     xs = xy[:, 0].copy()
-    for index, (left, bottom, right, top) in enumerate(shapely.bounds(plan.rooms).reshape(-1, 4)):
+    for index, (left, bottom, right, top) in enumerate(
+        shapely.bounds(floorplan.rooms).reshape(-1, 4)
+    ):
         first, last = np.searchsorted(xs, [left, right])
         rows = first + np.flatnonzero((xy[first:last, 1] >= bottom) & (xy[first:last, 1] <= top))
         if len(rows):
-            rooms[rows[shapely.intersects_xy(plan.rooms[index], *xy[rows].T)]] = index
-    in_doorway = _near_segments(xy, plan.doorways, plan.mesh.radius + _DOORSTEP_M)
-    return Spots(xy, islands[order], rooms, clearances(plan.mesh.obstacles, xy, far), in_doorway)
+            rooms[rows[shapely.intersects_xy(floorplan.rooms[index], *xy[rows].T)]] = index
+    in_doorway = _near_segments(xy, floorplan.doorways, floorplan.mesh.radius + _DOORSTEP_M)
+    return Spots(
+        xy, islands[order], rooms, clearances(floorplan.mesh.obstacles, xy, far), in_doorway
+    )
 
 
 def roomy_spots(mesh: NavMesh, robot: Robot, spacing: float = 0.3) -> Floats:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from standing_poses.results import Failure, Pose, Poses, Reason, Refusal, Target, Targets
+from standing_poses.results import Failure, Outcomes, Reason, Refusal, Solution, Target, Targets
 from standing_poses.world import World
 
 
-def sum_up(world: World, targets: Targets, poses: Poses, unopened: dict[int, Refusal]) -> None:
+def sum_up(world: World, targets: Targets, poses: Outcomes, unopened: dict[int, Refusal]) -> None:
     """Also puts each target's best pose first. `unopened` says why a part has no usable pose."""
 
     # A volume's further poses only fill in after its first, so they all rank as the first does.
@@ -17,12 +17,12 @@ def sum_up(world: World, targets: Targets, poses: Poses, unopened: dict[int, Ref
             whole = float(targets.volumes[pose.volume].half[:2].prod())
             areas.setdefault((pose.target, pose.volume), round(pose.covers * whole, 4))
 
-    def area(pose: Pose) -> float:
+    def area(pose: Solution) -> float:
         return areas.get((pose.target, pose.volume), 0.0)
 
     poses.found.sort(key=lambda pose: (pose.island > 0, -area(pose)))
     served = {pose.target for pose in poses.found if pose.purpose == "reach" and not pose.island}
-    by_volume: dict[int | None, list[Pose]] = defaultdict(list)
+    by_volume: dict[int | None, list[Solution]] = defaultdict(list)
     for pose in poses.found:
         by_volume[pose.volume].append(pose)
     for target, volumes in _volumes_by_target(world, targets).items():

@@ -14,11 +14,11 @@ from standing_poses.openings import Chain, Openings
 from standing_poses.results import (
     NO_FRONT,
     Failure,
-    Pose,
-    Poses,
+    Outcomes,
     Reason,
     Refusal,
     Site,
+    Solution,
     Target,
     Targets,
     Thing,
@@ -37,22 +37,22 @@ _MOST_POSES_PER_VOLUME = 6
 Questions = Iterable[Question | Reason]
 
 
-def find_poses(finder: Finder, targets: Targets) -> Poses:
+def find_poses(finder: Finder, targets: Targets) -> Outcomes:
     """A pose or a reason for each volume, receptacle, guarding part, control and thing."""
-    planner = _Planner(finder, targets)
+    solver = _Solver(finder, targets)
     for index, (volume, access) in enumerate(zip(targets.volumes, targets.access, strict=True)):
         if not access.guards and not finder.world.small[volume.owner]:
-            planner.serve_volume(index, None, None)
+            solver.serve_volume(index, None, None)
     # Nothing is reached into until it is known what the robot can open.
-    guarded = _volumes_behind(targets, planner.openings)
-    shared = {part: planner.serve_part(part, volumes) for part, volumes in guarded.items()}
+    guarded = _volumes_behind(targets, solver.openings)
+    shared = {part: solver.serve_part(part, volumes) for part, volumes in guarded.items()}
     for part, volumes in guarded.items():
         for index in volumes:
-            planner.serve_volume(index, part, shared[part] if index == volumes[0] else None)
-    sum_up(finder.world, targets, planner.poses, planner.openings.stuck | planner.openings.cut_off)
+            solver.serve_volume(index, part, shared[part] if index == volumes[0] else None)
+    sum_up(finder.world, targets, solver.poses, solver.openings.stuck | solver.openings.cut_off)
     for thing in targets.things:
-        planner.serve_thing(thing)
-    return planner.poses
+        solver.serve_thing(thing)
+    return solver.poses
 
 
 def _volumes_behind(targets: Targets, openings: Openings) -> dict[int, list[int]]:
@@ -69,11 +69,11 @@ def _volumes_behind(targets: Targets, openings: Openings) -> dict[int, list[int]
     return behind
 
 
-class _Planner:
+class _Solver:
     def __init__(self, finder: Finder, targets: Targets) -> None:
         self.finder, self.world, self.targets = finder, finder.world, targets
         self.openings = Openings(self.world, targets.travels)
-        self.poses = Poses()
+        self.poses = Outcomes()
         self._in_use: dict[int | None, dict[tuple[float, ...], None]] = defaultdict(dict)
         self._unguarded: dict[int, list[int]] = defaultdict(list)
         for index, volume in enumerate(targets.volumes):
@@ -90,7 +90,9 @@ class _Planner:
             return None
         if result.refusal_on_main:
             self.openings.cut_off[part] = result.refusal_on_main
-        self._keep(owner, Pose(target, "open", result.pulls, result.question.opened, result.island))
+        self._keep(
+            owner, Solution(target, "open", result.pulls, result.question.opened, result.island)
+        )
         return result if result.question.aim else None
 
     def serve_volume(self, index: int, part: int | None, answer: Answer | None) -> None:
@@ -122,7 +124,9 @@ class _Planner:
         )
         if isinstance(result, Answer):
             opened = result.question.opened
-            self.poses.found.append(Pose(target, "reach", result.stances, opened, result.island))
+            self.poses.found.append(
+                Solution(target, "reach", result.stances, opened, result.island)
+            )
         else:
             self.poses.failed.append(Failure(target, "reach", *result))
         # The inside of a bowl is reached, or not, where the bowl is.
@@ -155,7 +159,7 @@ class _Planner:
                 break
             covered |= reached
             share, opened = max(_share(reached), least), question.opened
-            pose = Pose(target, "reach", answer.stances, opened, answer.island, index, share)
+            pose = Solution(target, "reach", answer.stances, opened, answer.island, index, share)
             self._keep(volume.owner, pose)
             if is_small or first.island or _share(~covered) < _LEAST_GAIN:
                 break
@@ -250,7 +254,7 @@ class _Planner:
         spots = self._in_use[owner]
         return np.array([(*spot, bonus) for spot in spots]) if spots else NO_SPOTS
 
-    def _keep(self, owner: int, pose: Pose) -> None:
+    def _keep(self, owner: int, pose: Solution) -> None:
         self.poses.found.append(pose)
         if not pose.island:
             self._in_use[owner][pose.stances[0][:3]] = None

@@ -7,7 +7,7 @@ from audit.batch.job import Job, collector_paused
 from audit.batch.likeness import check_same_house
 from audit.batch.selection import Selection, StoredHouse
 from audit.batch.workspace import DEFAULT_WORKSPACE, PathLike, Workspace
-from audit.house import House, Place
+from audit.house import House, Location
 from audit.options import UsageError
 from navmesh import AuditError, Robot
 from reports.files.failures import check_not_stale
@@ -82,8 +82,8 @@ def scan(
 
 def drive(
     house: House,
-    start: Place,
-    goal: Place,
+    start: Location,
+    goal: Location,
     pace: Pace = "molmospaces",
     robot_model: PathLike | None = None,
     trace: PathLike | None = None,

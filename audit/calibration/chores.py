@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from audit.calibration.plans import Plan, Spot, Step, choose
+from audit.calibration.plans import Plan, Step, Whereabouts, choose
 from audit.house import House
 from audit.tasks.candidates import Stock
 from audit.tasks.judge import Binding
@@ -19,24 +19,24 @@ _TRIES = 12
 
 
 class Chores:
-    def __init__(self, house: House, stock: Stock, shuffle: random.Random) -> None:
-        self._house, self._stock, self._shuffle = house, stock, shuffle
+    def __init__(self, house: House, stock: Stock, rng: random.Random) -> None:
+        self._house, self._stock, self._rng = house, stock, rng
         places = [
             place
             for place in stock.places
             if place.kind != "under" and place.object.type != "Toilet"
         ]
-        self._places = shuffle.sample(places, min(len(places), _POOL))
+        self._places = rng.sample(places, min(len(places), _POOL))
         laden = {item.rests_on for item in house.objects.values()}
         things = [
-            (item, spot)
+            (item, where)
             for item in house.objects.values()
             if item.kind == "pickup"
             and item.movable
             and item.id not in laden
-            and (spot := self._where(item))
+            and (where := self._whereabouts(item))
         ]
-        self._things = shuffle.sample(things, min(len(things), _POOL))
+        self._things = rng.sample(things, min(len(things), _POOL))
 
     def add_one(self, plan: Plan, binding: Binding, most_steps: int) -> Plan | None:
         """The plan with one more chore, which keeps clear of the query's things and places."""
@@ -56,8 +56,8 @@ class Chores:
     def _would_see(self, steps: list[Step], binding: Binding) -> bool:
         """Whether the robot would stop in view of a thing that is only hidden by where it lies."""
         points = [place.place.pose.point for place in binding.in_the_open if place.place]
-        spots = {step.pose[:2] for step in steps} if points else ()
-        return any(np.any(self._house.visible(spot, points)) for spot in spots)
+        stops = {step.pose[:2] for step in steps} if points else ()
+        return any(np.any(self._house.visible(xy, points)) for xy in stops)
 
     def _carry(self, plan: Plan, binding: Binding) -> None:
         reserved = {item.id for items in binding.things.values() for item in items}
@@ -67,30 +67,32 @@ class Chores:
             if pair[0].id not in reserved and _is_unrelated(pair[1], binding)
         ]
         if things:
-            item, home = self._shuffle.choice(things)
+            item, home = self._rng.choice(things)
             source, load = plan.moved.get(item.id, home), [(ThingSpec([item.type]), [item], 1)]
-            taken = [source.address, *(spot.address for spot in plan.moved.values())]
-            spots = [
-                Spot.of(place, self._house)
+            taken = [source.address, *(where.address for where in plan.moved.values())]
+            options = [
+                Whereabouts.of(place, self._house)
                 for place in self._places
                 if self._stock.has_room(place, load)
             ]
             free = [
-                spot for spot in spots if spot.address not in taken and _is_unrelated(spot, binding)
+                where
+                for where in options
+                if where.address not in taken and _is_unrelated(where, binding)
             ]
-            plan.carry(item.id, item.type, source, choose(free, self._shuffle))
+            plan.carry(item.id, item.type, source, choose(free, self._rng))
 
     def _look(self, plan: Plan, binding: Binding) -> None:
-        spots = [Spot.of(place, self._house) for place in self._places if place.guards]
+        options = [Whereabouts.of(place, self._house) for place in self._places if place.guards]
         plan.look_in(
-            choose([spot for spot in spots if _is_unrelated(spot, binding)], self._shuffle)
+            choose([where for where in options if _is_unrelated(where, binding)], self._rng)
         )
 
     def _visit(self, plan: Plan, _binding: Binding) -> None:
         rooms = [room for room, pose in self._stock.room_poses.items() if pose.xy != plan.at[:2]]
-        plan.visit(self._shuffle.choice(rooms or list(self._stock.room_poses)))
+        plan.visit(self._rng.choice(rooms or list(self._stock.room_poses)))
 
-    def _where(self, item: Object) -> Spot | None:
+    def _whereabouts(self, item: Object) -> Whereabouts | None:
         """Where a thing lies, if the robot can get at it."""
         house = self._house
         if house.why_not(item.id):
@@ -101,7 +103,7 @@ class Chores:
         if any(house.why_not(joint, "open") for joint in guards):
             return None
         if guards:
-            return Spot(
+            return Whereabouts(
                 guards[-1],
                 house.objects[guards[-1].rpartition("/")[0]],
                 pose,
@@ -116,16 +118,16 @@ class Chores:
             and not house.why_not(host.id)
         )
         return (
-            Spot(host.id, host, pose, [], "on", item.id)
+            Whereabouts(host.id, host, pose, [], "on", item.id)
             if host and usable_host
-            else Spot(item.id, item, pose, [], "on", item.id)
+            else Whereabouts(item.id, item, pose, [], "on", item.id)
         )
 
 
-def _is_unrelated(spot: Spot, binding: Binding) -> bool:
+def _is_unrelated(where: Whereabouts, binding: Binding) -> bool:
     """Opening a hiding place, or standing at it, would give the answer away."""
     for candidate in binding.places.values():
         guards = candidate.place.guards if candidate.place else []
-        if spot.address == candidate.address or set(spot.guards) & set(guards):
+        if where.address == candidate.address or set(where.guards) & set(guards):
             return False
     return True

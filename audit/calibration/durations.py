@@ -50,13 +50,11 @@ class VerbTimes:
             for verb, s in self.measured.items()
         }
 
-    def step_seconds(
-        self, verb: str, driving_s: float, shuffle: random.Random
-    ) -> tuple[float, float]:
+    def step_seconds(self, verb: str, driving_s: float, rng: random.Random) -> tuple[float, float]:
         """Its driving and the rest. A measured time is a random one of the lab's samples."""
         if verb == "MOVE_TO":
-            return shuffle.choice(self.measured.get(verb, [driving_s])), 0.0
-        return driving_s, shuffle.choice(self.measured.get(verb, [self.assumed_s]))
+            return rng.choice(self.measured.get(verb, [driving_s])), 0.0
+        return driving_s, rng.choice(self.measured.get(verb, [self.assumed_s]))
 
 
 def read_durations(path: Path) -> dict[str, list[float]]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from audit.calibration.chores import Chores
-from audit.calibration.plans import Plan, Spot, Step, Trips
+from audit.calibration.plans import Plan, Step, Trips, Whereabouts
 from audit.house import House
 from audit.tasks.candidates import Stock
 from audit.tasks.judge import Binding, bind, verdicts_for
@@ -57,19 +57,19 @@ class Script(NamedTuple):
 
 
 def sample_scripts(
-    house: House, tasks: list[TaskSpec], samples: int, pace: Pace, shuffle: random.Random
+    house: House, tasks: list[TaskSpec], samples: int, pace: Pace, rng: random.Random
 ) -> list[Script]:
     stock, trips = Stock(house.manifest), Trips(house, pace)
-    chores, scripts = Chores(house, stock, shuffle), []
+    chores, scripts = Chores(house, stock, rng), []
     for task, judged in zip(tasks, verdicts_for(house.manifest, tasks), strict=True):
         # Only one built-in task suits L3, so it is sampled more.
         for _ in range(
             samples * (3 if len(task.moves) > 2 else 1) if judged.bindings and task.moves else 0
         ):
-            binding = bind(stock, task, shuffle)
+            binding = bind(stock, task, rng)
             if isinstance(binding, Binding):
                 with suppress(NoPathError):
-                    scripts += _Sampler(house, task, binding, trips, chores, shuffle).scripts(
+                    scripts += _Sampler(house, task, binding, trips, chores, rng).scripts(
                         judged.verdict
                     )
     return scripts
@@ -83,14 +83,14 @@ class _Sampler:
         binding: Binding,
         trips: Trips,
         chores: Chores,
-        shuffle: random.Random,
+        rng: random.Random,
     ) -> None:
-        self._house, self._task, self._binding, self._chores, self._shuffle = (
+        self._house, self._task, self._binding, self._chores, self._rng = (
             house,
             task,
             binding,
             chores,
-            shuffle,
+            rng,
         )
         hiding = [binding.places[role].hiding for role, spec in task.places.items() if spec.hides]
         asked = house.pose(binding.ask_at)
@@ -103,7 +103,7 @@ class _Sampler:
 
     def scripts(self, verdict: str) -> list[Script]:
         task, places = self._task, self._binding.places
-        bare, planting = self._asked(self._start), round(self._shuffle.uniform(*task.planting_s), 1)
+        bare, planting = self._asked(self._start), round(self._rng.uniform(*task.planting_s), 1)
         query = sum(step.phase == "query" for step in bare.steps)
         rooms = len({places[move.source].room for move in task.moves if move.source})
         grades = [
@@ -132,7 +132,7 @@ class _Sampler:
 
         found = []
         for grade in grades:
-            steps = self._shuffle.randint(*grade.chore_steps)
+            steps = self._rng.randint(*grade.chore_steps)
             steps = min(max(steps, grade.base_tasks[0] - query), grade.base_tasks[1] - query)
             if filled := self._filled(steps):
                 found.append(script(self._asked(filled), [grade.name], True))
@@ -158,16 +158,20 @@ class _Sampler:
             if move.toggle:
                 plan.toggle(places[move.toggle].object, places[move.toggle].address)
             elif move.to == USER:
-                plan.fetch(*self._thing(move.thing), self._spot(move.source))
+                plan.fetch(*self._thing(move.thing), self._whereabouts(move.source))
                 plan.visit(self._binding.ask_at)
             else:
-                plan.carry(*self._thing(move.thing), self._spot(move.source), self._spot(move.to))
+                plan.carry(
+                    *self._thing(move.thing),
+                    self._whereabouts(move.source),
+                    self._whereabouts(move.to),
+                )
         return plan
 
-    def _spot(self, role: str | None) -> Spot:
+    def _whereabouts(self, role: str | None) -> Whereabouts:
         place = self._binding.places[role or ""].place
         assert place is not None
-        return Spot.of(place, self._house)
+        return Whereabouts.of(place, self._house)
 
     def _thing(self, role: str | None) -> tuple[str, str]:
         """Its id and type. One that the house lacks is named for its role, and must be added."""

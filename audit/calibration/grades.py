@@ -27,10 +27,10 @@ class Timed(NamedTuple):
 def time_scripts(
     scripts: Sequence[Script], model: TimingModel, times: VerbTimes, seed: int
 ) -> list[Timed]:
-    shuffle, timed = random.Random(seed), []
+    rng, timed = random.Random(seed), []
     for script in scripts:
         seconds = [
-            times.step_seconds(step.verb, seconds_for(model, step.trip), shuffle)
+            times.step_seconds(step.verb, seconds_for(model, step.trip), rng)
             for step in script.steps
         ]
         timed.append(

@@ -19,7 +19,7 @@ from navmesh import Robot, bake
 from navmesh.following import Follower
 from navmesh.packed import Floats, pack
 from navmesh.routes import plan_route
-from navmesh.squeezing import Pose
+from navmesh.se2_search import SE2
 from reports.records.calibration import BaseSpeed, Drive, Pace
 
 _SETTLED_M = 0.002
@@ -38,7 +38,7 @@ def measure_base(robot: Robot, pace: Pace, model_file: Path | None) -> BaseSpeed
     mesh = bake(shapely.box(-30, -30, 30, 30), [], robot.radius_m, robot.height_m, robot.step_m)
     simulator = Simulator(Colliders(pack([], 3), []), robot, model_file)
 
-    def run(start: Pose, goal: Pose) -> Floats:
+    def run(start: SE2, goal: SE2) -> Floats:
         route, rows = (
             plan_route(mesh, robot, start, goal, pace),
             list[tuple[float, ...]]([(0.0, *start)]),
@@ -91,7 +91,7 @@ def measure_base(robot: Robot, pace: Pace, model_file: Path | None) -> BaseSpeed
 
 
 def measure_drives(
-    house: House, count: int, pace: Pace, model_file: Path | None, shuffle: random.Random
+    house: House, count: int, pace: Pace, model_file: Path | None, rng: random.Random
 ) -> Iterator[Measured]:
     """Between usable poses at different spots: short and long, within and across rooms."""
     spots = list({pose.xy: pose for pose in reversed(house.manifest.poses) if pose.usable}.values())
@@ -99,11 +99,11 @@ def measure_drives(
         return
     driver = Driver(house, pace, model_file)
     for number in range(count):
-        start = shuffle.choice(spots)
+        start = rng.choice(spots)
         others = [pose for pose in spots if pose is not start]
         if number % 3 == 0:
             others = sorted(others, key=lambda pose: house.cost(start, pose))[:_NEIGHBOURS]
-        drive = driver.drive(start, shuffle.choice(others))
+        drive = driver.drive(start, rng.choice(others))
         drive.trajectory = []
         clean = (
             drive.arrived and not drive.contacts and driver.attempts == 1 and drive.duration_s > 0

@@ -14,7 +14,7 @@ from audit.tasks.places import Place
 from navmesh import NoPathError
 from navmesh.packed import Floats
 from navmesh.routes import plan_route
-from navmesh.squeezing import Pose
+from navmesh.se2_search import SE2
 from reports.records import poses as pose_records
 from reports.records.calibration import Pace, Verb
 from reports.records.objects import Object
@@ -27,11 +27,11 @@ class Step(NamedTuple):
     verb: Verb
     arguments: list[str]
     text: str
-    pose: Pose
+    pose: SE2
     trip: Floats
 
 
-class Spot(NamedTuple):
+class Whereabouts(NamedTuple):
     """Where a thing lies or goes: its receptacle, and the joints to open there.
 
     `exact` is the volume, gap or thing whose first pose is `pose`.
@@ -45,7 +45,7 @@ class Spot(NamedTuple):
     exact: str
 
     @classmethod
-    def of(cls, place: Place, house: House) -> "Spot":
+    def of(cls, place: Place, house: House) -> "Whereabouts":
         relation = getattr(place.space, "relation", "under")
         address = place.object.id if relation == "under" else place.address
         pose = house.pose(place.space.id)
@@ -69,11 +69,11 @@ class Trips:
 
     def __init__(self, house: House, pace: Pace) -> None:
         self._house, self._pace = house, pace
-        self._known: dict[tuple[Pose, Pose], Floats | None] = {}
-        self._good: set[Pose] = set()
-        self._bad: set[Pose] = set()
+        self._known: dict[tuple[SE2, SE2], Floats | None] = {}
+        self._good: set[SE2] = set()
+        self._bad: set[SE2] = set()
 
-    def between(self, start: Pose, goal: Pose) -> Floats:
+    def between(self, start: SE2, goal: SE2) -> Floats:
         if start == goal:
             return np.zeros(len(FEATURES))
         if (start, goal) not in self._known and goal not in self._bad:
@@ -100,10 +100,10 @@ class Plan:
 
     house: House
     trips: Trips
-    at: Pose
+    at: SE2
     phase: Literal["chore", "query"] = "chore"
     steps: list[Step] = field(default_factory=list)
-    moved: dict[str, Spot] = field(default_factory=dict)
+    moved: dict[str, Whereabouts] = field(default_factory=dict)
     chores: int = 0
 
     def copy(self) -> "Plan":
@@ -112,21 +112,21 @@ class Plan:
     def visit(self, room: str) -> None:
         self._add("MOVE_TO", [room], self.house.pose(room), place=noun(room))
 
-    def look_in(self, spot: Spot) -> None:
-        self._arrive(spot)
-        self._close(spot)
+    def look_in(self, where: Whereabouts) -> None:
+        self._arrive(where)
+        self._close(where)
 
     def toggle(self, item: Object, joint: str) -> None:
         pose = self.house.pose(joint, "open")
         self._add("MOVE_TO", [joint], pose, place=noun(item.type))
         self._add("TOGGLE", [joint, "on"], pose, place=part_noun(item, joint))
 
-    def fetch(self, thing: str, kind: str, source: Spot) -> None:
+    def fetch(self, thing: str, kind: str, source: Whereabouts) -> None:
         self._arrive(source)
         self._add("PICK", [thing], source.pose, thing=noun(kind))
         self._close(source)
 
-    def carry(self, thing: str, kind: str, source: Spot, destination: Spot) -> None:
+    def carry(self, thing: str, kind: str, source: Whereabouts, destination: Whereabouts) -> None:
         self.fetch(thing, kind, source)
         self._arrive(destination)
         template = "PLACE on" if destination.relation == "on" else "PLACE in"
@@ -141,22 +141,22 @@ class Plan:
         self._close(destination)
         self.moved[thing] = destination
 
-    def _arrive(self, spot: Spot) -> None:
-        first = self.house.pose(spot.guards[0], "open") if spot.guards else spot.pose
+    def _arrive(self, where: Whereabouts) -> None:
+        first = self.house.pose(where.guards[0], "open") if where.guards else where.pose
         # At N0 the robot appears at the address's first pose, which must be the one that reaches.
-        usual = spot.address if not self.house.why_not(spot.address) else spot.exact
-        address = usual if self.house.pose(usual).xy == spot.pose.xy else spot.exact
+        usual = where.address if not self.house.why_not(where.address) else where.exact
+        address = usual if self.house.pose(usual).xy == where.pose.xy else where.exact
         self._add(
             "MOVE_TO",
             [address],
             first,
-            place=noun(spot.object.type) if spot.object else spot.noun,
+            place=noun(where.object.type) if where.object else where.noun,
         )
-        for joint in spot.guards:
+        for joint in where.guards:
             self._work("OPEN", joint)
 
-    def _close(self, spot: Spot) -> None:
-        for joint in reversed(spot.guards):
+    def _close(self, where: Whereabouts) -> None:
+        for joint in reversed(where.guards):
             self._work("CLOSE", joint)
 
     def _work(self, verb: Verb, joint: str) -> None:
@@ -179,7 +179,7 @@ class Plan:
         self.at = to
 
 
-def choose(options: list[Spot], shuffle: random.Random) -> Spot:
+def choose(options: list[Whereabouts], rng: random.Random) -> Whereabouts:
     if not options:
         raise NoPathError("There is nowhere to go.")
-    return shuffle.choice(options)
+    return rng.choice(options)

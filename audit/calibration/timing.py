@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from audit.driving.ends import ends_of
-from audit.house import House, Place
+from audit.house import House, Location
 from navmesh import NoPathError, Robot
 from navmesh.following import Follower, top_rates
 from navmesh.packed import Flags, Floats
@@ -52,7 +52,9 @@ def seconds_for(model: TimingModel, features: Floats) -> float:
     return round(max(model.intercept_s + float(features @ weights), 0.2), 2)
 
 
-def predicted_time(house: House, calibration: Calibration, start: Place, goal: Place) -> float:
+def predicted_time(
+    house: House, calibration: Calibration, start: Location, goal: Location
+) -> float:
     """To the first of the goal's poses that the footprint gets to, as a drive would go."""
     if math.isinf(house.cost(start, goal)):
         return math.inf

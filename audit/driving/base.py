@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from navmesh import AuditError, Robot
-from navmesh.squeezing import Pose
+from navmesh.se2_search import SE2
 
 BASE_JOINTS = ("base_x", "base_y", "base_theta")
 # The trajectory is sampled this often, and every pace's period is a multiple of it.
@@ -90,11 +90,11 @@ class Base:
         self._target = np.zeros(3)
 
     @property
-    def pose(self) -> Pose:
+    def pose(self) -> SE2:
         x, y, yaw = (self._rest + self._axes @ self._data.qpos[self._positions]).tolist()
         return x, y, yaw
 
-    def place(self, pose: Pose) -> None:
+    def place(self, pose: SE2) -> None:
         """At rest, with every other servo holding its joint where it is."""
         model, data = self._model, self._data
         mujoco.mj_resetData(model, data)
@@ -103,7 +103,7 @@ class Base:
         holding = _is_position_servo(model)
         data.ctrl[holding] = data.actuator_length[holding]
 
-    def aim(self, pose: Pose) -> None:
+    def aim(self, pose: SE2) -> None:
         self._target = self._inverse @ (pose - self._rest)
         if not self.on_sites:
             self._data.ctrl[self._servos] = self._gears @ self._target

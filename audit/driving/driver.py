@@ -11,12 +11,12 @@ from audit.driving.colliders import colliders_of
 from audit.driving.ends import ends_of, name_of
 from audit.driving.simulator import Simulator
 from audit.driving.trace import Trace, View
-from audit.house import House, Place
+from audit.house import House, Location
 from audit.options import unknown_name
 from navmesh import NoPathError
 from navmesh.following import ARRIVED_M, Follower, has_arrived
 from navmesh.routes import Route, plan_route
-from navmesh.squeezing import Pose
+from navmesh.se2_search import SE2
 from reports.records.calibration import Drive, Pace
 
 # The base settles for this long, untimed, since its overshoot could still touch something.
@@ -50,9 +50,9 @@ class Driver:
         self.route: Route | None = None
         self.attempts = 0
         self._rows: list[tuple[float, ...]] = []
-        self._goal: Pose | None = None
+        self._goal: SE2 | None = None
 
-    def drive(self, start: Place, goal: Place, trace_folder: Path | None = None) -> Drive:
+    def drive(self, start: Location, goal: Location, trace_folder: Path | None = None) -> Drive:
         self.route, self._goal, self._rows, self.simulator.touched = None, None, [], {}
         self.attempts = 0
         trace, notes, cause = (
@@ -81,7 +81,7 @@ class Driver:
             cause = f"The robot cannot stand there, and stopped {path.goal_snap_m:.2f} m away."
         return self._report(name_of(start), name_of(goal), cause, notes)
 
-    def _attempt(self, goal: Pose, trace: Trace) -> str | None:
+    def _attempt(self, goal: SE2, trace: Trace) -> str | None:
         """Returns why it failed, or None."""
         here, simulator = self._here, self.simulator
         try:
@@ -108,7 +108,7 @@ class Driver:
         simulator.hold(follower.step(self._here), _SETTLE_S)
         return None
 
-    def _plan(self, here: Pose, goal: Pose) -> Route:
+    def _plan(self, here: SE2, goal: SE2) -> Route:
         """A base that is stuck against something first backs out along the way that it came."""
         mesh, robot = self.house.navmesh, self.house.robot
         if len(self._rows) == 1:
@@ -122,7 +122,7 @@ class Driver:
         return Route(np.vstack([here, onward.poses]), np.append(0.02, onward.gaps))
 
     @property
-    def _here(self) -> Pose:
+    def _here(self) -> SE2:
         _, x, y, yaw = self._rows[-1]
         return x, y, yaw
 

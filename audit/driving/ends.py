@@ -4,19 +4,19 @@ import math
 
 import numpy as np
 
-from audit.house import House, Place, approaches
+from audit.house import House, Location, approaches
 from navmesh.routes import best_yaw
-from navmesh.squeezing import Pose
+from navmesh.se2_search import SE2
 from reports.records import poses as pose_records
 
 
-def name_of(place: Place) -> str:
+def name_of(place: Location) -> str:
     if isinstance(place, str | pose_records.Pose):
         return place if isinstance(place, str) else place.target
     return ",".join(f"{number:g}" for number in place)
 
 
-def ends_of(house: House, start: Place, goal: Place) -> tuple[Pose, list[Pose]]:
+def ends_of(house: House, start: Location, goal: Location) -> tuple[SE2, list[SE2]]:
     """The start, and the goal followed by its alternatives. With no path, says why."""
     points = house.path(start, goal).points
     # A bare point has no yaw, and takes that of the path.
@@ -26,7 +26,7 @@ def ends_of(house: House, start: Place, goal: Place) -> tuple[Pose, list[Pose]]:
     )
 
 
-def _poses(house: House, place: Place, xy: np.ndarray, heading: float) -> list[Pose]:
+def _poses(house: House, place: Location, xy: np.ndarray, heading: float) -> list[SE2]:
     if isinstance(place, str):
         place = house.poses(place)[0]
     if isinstance(place, pose_records.Pose):

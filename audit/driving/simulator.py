@@ -10,8 +10,8 @@ from audit.driving.colliders import Colliders
 from navmesh import AuditError, Robot
 from navmesh.covering import uncovered
 from navmesh.packed import Floats
+from navmesh.se2_search import SE2
 from navmesh.slicing import slice_solids
-from navmesh.squeezing import Pose
 
 # Colliders further than this from the footprint's turning circle are left out; for a user's model,
 # whose arms may stick out, the second.
@@ -35,10 +35,10 @@ class Simulator:
         self.label = model_file.name if model_file else f"{robot.name} footprint"
 
     @property
-    def pose(self) -> Pose:
+    def pose(self) -> SE2:
         return self._base.pose
 
-    def start(self, pose: Pose, route: Floats) -> None:
+    def start(self, pose: SE2, route: Floats) -> None:
         """Puts the base at rest at `pose`, among the colliders near the route's rows."""
         boxes, points = self._colliders.solids.boxes[self._candidates], route[:, None, :2]
         apart = np.maximum(boxes[:, :2] - points, points - boxes[:, 3:5]).clip(0)
@@ -46,7 +46,7 @@ class Simulator:
         self._build(self._candidates[near.any(axis=0)].tolist())
         self._base.place(pose)
 
-    def hold(self, target: Pose, seconds: float) -> None:
+    def hold(self, target: SE2, seconds: float) -> None:
         """Simulates with the servos aimed at one target. Every step is checked for contact."""
         model, data, base = self._model, self._data, self._base
         base.aim(target)

@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 
 from navmesh.packed import Floats
-from navmesh.squeezing import Pose
+from navmesh.se2_search import SE2
 from reports.files.disk import write_whole
 from reports.records.manifest import Manifest
 
 # Where the base is, its route and its goal.
-View = tuple[Pose, Floats | None, Pose | None]
+View = tuple[SE2, Floats | None, SE2 | None]
 
 
 class Trace:

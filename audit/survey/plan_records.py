@@ -11,14 +11,14 @@ from audit.survey.surveying import Survey
 from navmesh.bottlenecks import Bottleneck
 from navmesh.obstacles import FLOOR_EDGE
 from reports.records.layout import Connection, Island, Narrowest, Navmesh, Room
-from standing_poses.results import Pose
+from standing_poses.results import Solution
 
 
 def room_records(survey: Survey, addresses: Addresses) -> list[Room]:
     records = []
     for index, room in enumerate(survey.scene.floor.rooms):
         outcome, neck = survey.rooms.outcomes[index], survey.rooms.rooms[index]
-        reachable = isinstance(outcome, Pose) and outcome.island == 0
+        reachable = isinstance(outcome, Solution) and outcome.island == 0
         owners = sorted(set(neck.sources) - {FLOOR_EDGE}, key=addresses.objects.__getitem__)
         narrowest = Narrowest(
             number(2 * neck.radius_m),

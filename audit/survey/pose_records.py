@@ -31,14 +31,14 @@ def gap_records(survey: Survey, addresses: Addresses) -> list[Gap]:
     records = []
     for volume, stances, reason in survey.gaps:
         owner = addresses.objects[volume.owner]
-        found = results.Pose(Target("object", volume.owner), "reach", stances, {}, 0)
+        found = results.Solution(Target("object", volume.owner), "reach", stances, {}, 0)
         pose = _pose(survey, addresses, f"{owner}/under", found) if stances else None
         box = vector(volume.centre), vector(2 * volume.half), number(volume.yaw)
         records.append(Gap(f"{owner}/under", owner, *box, pose, reason and reason.value))
     return sorted(records, key=lambda gap: gap.id)
 
 
-def _pose(survey: Survey, addresses: Addresses, target: str, pose: results.Pose) -> Pose:
+def _pose(survey: Survey, addresses: Addresses, target: str, pose: results.Solution) -> Pose:
     scene = survey.scene
 
     def alternative(stance: Stance) -> Alternative:

@@ -13,7 +13,7 @@ from audit.survey.things import find_things
 from navmesh import AuditError, NavMesh, Robot, bake
 from standing_poses.finder import Finder
 from standing_poses.gaps import Gap, find_gaps
-from standing_poses.results import Poses, Site, Targets
+from standing_poses.results import Outcomes, Site, Targets
 from standing_poses.rooms import RoomAccess, find_room_access
 from standing_poses.spots import Floorplan
 from standing_poses.targets import find_poses
@@ -32,7 +32,7 @@ class Survey:
     roles: list[Role]
     links: list[Link]
     mesh: NavMesh
-    poses: Poses
+    poses: Outcomes
     rooms: RoomAccess
     gaps: list[Gap]
     cover: Cover

@@ -12,7 +12,9 @@ _SPACING_M = 0.08
 _STRAIGHT_M = 0.002
 
 
-def ease(boundary: Boundary, obstacles: Obstacles, corners: Floats, clearance: float) -> Floats:
+def smooth_path(
+    boundary: Boundary, obstacles: Obstacles, corners: Floats, clearance: float
+) -> Floats:
     """A path on the same side of every obstacle, `clearance` from them or else midway between."""
     line = shapely.LineString(corners)
     # Pushing spreads the points out, so the second round spaces them again.

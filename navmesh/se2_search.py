@@ -10,7 +10,8 @@ from navmesh.obstacles import Obstacles, footprint_gap, footprint_gaps, nearest_
 from navmesh.packed import Floats
 from navmesh.planar import norm
 
-Pose = tuple[float, float, float]
+# Where the base is and which way it faces: x, y, yaw.
+SE2 = tuple[float, float, float]
 
 # More room than this round the footprint makes a move no safer.
 AMPLE_GAP_M = 0.05
@@ -28,7 +29,7 @@ def wrapped(angle: float) -> float:
 
 @leaf
 def _gap_along(
-    obstacles: Obstacles, half: tuple[float, float], start: Pose, end: Pose, floor: float
+    obstacles: Obstacles, half: tuple[float, float], start: SE2, end: SE2, floor: float
 ) -> float:
     """The least gap on a straight move, found in steps that no obstacle fits between."""
     dx, dy, turn = end[0] - start[0], end[1] - start[1], end[2] - start[2]
@@ -56,7 +57,7 @@ def gaps_along(obstacles: Obstacles, half: tuple[float, float], poses: Floats) -
 
 @kernel
 def distances_to(
-    obstacles: Obstacles, radius: float, corner: Floats, cells: Floats, goal: Pose
+    obstacles: Obstacles, radius: float, corner: Floats, cells: Floats, goal: SE2
 ) -> Floats:
     """Fills `cells` with the way to the goal for a disk: the search's estimate of what is left."""
     columns, rows = cells.shape
@@ -88,8 +89,8 @@ def search_poses(
     half: tuple[float, float],
     corner: Floats,
     ahead: Floats,
-    start: Pose,
-    goal: Pose,
+    start: SE2,
+    goal: SE2,
 ) -> Floats:
     """Rows of (x, y, yaw) from the goal back to the start, on a lattice through the start."""
     columns, rows = ahead.shape
@@ -154,18 +155,18 @@ def search_poses(
     return poses
 
 
-def squeeze(
+def find_way(
     obstacles: Obstacles,
     half: tuple[float, float],
     radius: float,
-    start: Pose,
-    goal: Pose,
+    start: SE2,
+    goal: SE2,
     box: Floats,
 ) -> Floats | None:
     """Poses from start to goal within `box`, with straight moves between them, or None."""
     ends = footprint_gaps(obstacles, np.array([start, goal]), half, AMPLE_GAP_M)
     if ends[1] < ends[0]:  # From the tighter end, a dead end shows at once.
-        poses = squeeze(obstacles, half, radius, goal, start, box)
+        poses = find_way(obstacles, half, radius, goal, start, box)
         return None if poses is None else poses[::-1]
     corner = start[:2] - np.ceil((start[:2] - box[:2]) / _CELL_M) * _CELL_M
     cells = np.full(np.ceil((box[2:] - corner) / _CELL_M).astype(int) + 1, np.inf)

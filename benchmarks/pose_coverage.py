@@ -60,26 +60,33 @@ class BruteForce(Oracle):
 
     def __init__(self, manifest, full):
         super().__init__(manifest, full)
-        self._opens: dict[str, bool] = {}
+        self._pulls: dict[tuple, tuple | None] = {}
 
     def find_open(self, joint):
-        if joint.handle is None:
-            return None
-        body = self.full.model.joint(joint.name).bodyid[0]
         for values in self._openings([*joint.in_front, joint.id]):
-            travel = np.linspace(joint.closed, values[joint.name], TRAVEL_STEPS + 1)
-            states = [values | {joint.name: value} for value in travel]
-            handle = np.array([joint.handle])
-            track = np.vstack([self._moved(body, handle, states[0], state) for state in states])
-            if len(self._in_height(track)) < len(track):
-                continue
-            spots = self._spots(handle, self.robot.open_reach_m)
-            for point in track:
-                spots = spots[np.hypot(*(spots - point[:2]).T) <= self.robot.open_reach_m]
-            spots = self._served(spots, handle, np.inf, states[0], self.solid_for(joint.id))
-            if found := self._fit(spots, states):
+            if found := self._pull(joint, values):
                 return *found, values
         return None
+
+    def _pull(self, joint, values):
+        key = joint.id, values[joint.name]
+        if key not in self._pulls:
+            self._pulls[key] = None if joint.handle is None else self._find_pull(joint, values)
+        return self._pulls[key]
+
+    def _find_pull(self, joint, values):
+        body = self.full.model.joint(joint.name).bodyid[0]
+        travel = np.linspace(joint.closed, values[joint.name], TRAVEL_STEPS + 1)
+        states = [values | {joint.name: value} for value in travel]
+        handle = np.array([joint.handle])
+        track = np.vstack([self._moved(body, handle, states[0], state) for state in states])
+        if len(self._in_height(track)) < len(track):
+            return None
+        spots = self._spots(handle, self.robot.open_reach_m)
+        for point in track:
+            spots = spots[np.hypot(*(spots - point[:2]).T) <= self.robot.open_reach_m]
+        spots = self._served(spots, handle, np.inf, states[0], self.solid_for(joint.id))
+        return self._fit(spots, states)
 
     def find_volume(self, volume):
         for values in self._ways_in(volume.requires):
@@ -114,20 +121,21 @@ class BruteForce(Oracle):
         inner = [k for k in guards if all(k not in self.joints[g].in_front for g in guards)]
         choices = [(*self.joints[k].in_front, k) for k in inner] + [tuple(guards)]
         for needed in dict.fromkeys(choices):
-            yield from self._openings(needed) if self._can_open(needed[-1]) else ()
+            last = self.joints[needed[-1]]
+            yield from (values for values in self._openings(needed) if self._pull(last, values))
 
-    def _can_open(self, joint):
-        if joint not in self._opens:
-            self._opens[joint] = joint in self.openable or bool(self.find_open(self.joints[joint]))
-        return self._opens[joint]
+    def _widest(self, joint) -> float | None:
+        """The furthest that the robot can pull it."""
+        widest_first = reversed(list(self._openings([*joint.in_front, joint.id])))
+        return next((each[joint.name] for each in widest_first if self._pull(joint, each)), None)
 
     def _openings(self, needed) -> Iterator[dict[str, float]]:
-        """The last joint at each step of its range, with the others as wide as they go."""
+        """The last joint at each step of its range, with the others as wide as they are pulled."""
         *fronts, last = (self.joints[k] for k in needed)
-        if not last.usable or not all(self._can_open(front.id) for front in fronts):
+        wide = {front.name: self._widest(front) for front in fronts}
+        if (last.free_travel or 0) < last.opened_at or None in wide.values():
             return
-        wide = {j.name: j.closed + j.free_travel * (j.open - j.closed) for j in fronts}
-        shares = np.arange(self.robot.open_threshold, last.free_travel, JOINT_SHARE)
+        shares = np.arange(last.opened_at, last.free_travel, JOINT_SHARE)
         for share in (*shares, last.free_travel):
             values = wide | {last.name: last.closed + share * (last.open - last.closed)}
             if not list(self._clash_faults(values)):

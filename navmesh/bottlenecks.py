@@ -42,7 +42,7 @@ def find_bottlenecks(
     pending, widest_gap = np.arange(len(goals)), 1.1
     while len(pending):
         gaps, pairs = gaps_between(obstacles.outlines, which, widest_gap)
-        order = np.lexsort((~lasting[pairs].all(axis=1), gaps[:, 0].round(6)))
+        order = np.lexsort((~(lasting[pairs[:, 0]] & lasting[pairs[:, 1]]), gaps[:, 0].round(6)))
         gaps, pairs = gaps[order], pairs[order]
         closers = np.concatenate(
             [

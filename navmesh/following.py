@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from navmesh.obstacles import AMPLE_GAP_M
 from navmesh.packed import Floats
 from navmesh.robot import Robot
 from navmesh.routes import TURN_STEP_RAD, WAYPOINT_M, Pace, Route, shortest_turn, subdivided
-from navmesh.se2_search import AMPLE_GAP_M, SE2
+from navmesh.se2_search import SE2
 
 ARRIVED_M, ARRIVED_RAD = 0.05, math.radians(3)
 _EXPERT_PERIOD_S, _STUCK_S = 0.2, 2.0

@@ -32,6 +32,8 @@ from navmesh.tolerances import (
 _JITTER_M = 2e-5
 _OVERSHOOT_M = 1e-9
 _CROWD = 200
+# The polygon round a corner's arc, where a centimetre or two do not matter.
+_ROUGH_TURN_RAD = math.pi / 6
 
 
 def free_islands(
@@ -50,18 +52,36 @@ def free_islands(
         if (excess[pairs] == FINE_ARC_M).all() and (radii[squeezed] < radius).all():
             break
         excess[pairs], radii[squeezed] = FINE_ARC_M, radius - SQUEEZE_M
+    islands = _enclosed(floor, obstacles._replace(outlines=grown, grid=grid), corners, chains)
+    return islands[:1] + [island for island in islands[1:] if island.area >= SCRAP_M2], bordering
+
+
+def rough_islands(
+    floor: BaseGeometry, obstacles: Obstacles, radius: float
+) -> list[shapely.Polygon]:
+    """Faster, with the scraps kept. Corners take up to 4% of the radius more than they should."""
+    radii, turns = np.full((2, obstacles.outlines.size), [[radius], [_ROUGH_TURN_RAD]])
+    grown = from_starts(*_grow(obstacles.outlines, radii, turns))
+    grid = build_grid(grown.boxes, 1.0)
+    corners, chains, _ = _exposed_chains(grown, grid)
+    return _enclosed(floor, obstacles._replace(outlines=grown, grid=grid), corners, chains)
+
+
+def _enclosed(
+    floor: BaseGeometry, grown: Obstacles, corners: Floats, chains: Ints
+) -> list[shapely.Polygon]:
+    """The free faces that the exposed chains enclose, largest first."""
     if not len(corners):
-        return [], bordering
+        return []
     lines = shapely.multilinestrings(shapely.linestrings(corners, indices=chains))
     faces = _faces(lines)
     faces = faces[shapely.area(faces) > SLIVER_M2]
     # No edge of free space runs through a face, so one point tells whether all of it is free.
     probes = shapely.get_coordinates(shapely.point_on_surface(faces))
-    as_obstacles = obstacles._replace(outlines=grown, grid=grid)
-    free = shapely.contains_xy(floor, *probes.T) & (clearances(as_obstacles, probes, radius) > 0)
+    free = shapely.contains_xy(floor, *probes.T) & (clearances(grown, probes, 0.1) > 0)
     islands = _on_grid(shapely.multipolygons(faces[free])) if free.any() else []
     islands.sort(key=lambda island: (-round(island.area, 6), island.bounds))
-    return islands[:1] + [island for island in islands[1:] if island.area >= SCRAP_M2], bordering
+    return islands
 
 
 def _close_calls(obstacles: Obstacles, which: Ints, radius: float) -> tuple[Ints, Floats]:

@@ -21,7 +21,11 @@ def _shortest_link(
 ) -> tuple[float, float, float, float, float]:
     """The length and the ends of the shortest segment from one outline to the other, if short."""
     points, starts = outlines.points, outlines.starts
-    best = (widest + 1e-9, 0.0, 0.0, 0.0, 0.0)
+    best, boxes = (widest + 1e-9, 0.0, 0.0, 0.0, 0.0), outlines.boxes
+    dx = max(boxes[one, 0] - boxes[other, 2], boxes[other, 0] - boxes[one, 2], 0.0)
+    dy = max(boxes[one, 1] - boxes[other, 3], boxes[other, 1] - boxes[one, 3], 0.0)
+    if norm(dx, dy) > best[0]:
+        return best
     for source, target in ((one, other), (other, one)):
         for row in range(starts[source], starts[source + 1]):
             x, y = points[row, 0], points[row, 1]
@@ -33,10 +37,8 @@ def _shortest_link(
                 best = (length, x, y, px, py) if source == one else (length, px, py, x, y)
             if length == 0:
                 return best
-    boxes = outlines.boxes
-    for axis in range(2):
-        if boxes[one, axis] > boxes[other, axis + 2] or boxes[other, axis] > boxes[one, axis + 2]:
-            return best
+    if dx > 0 or dy > 0:
+        return best
     # Two outlines can cross with no corner of one inside the other.
     ax, ay = points[starts[one + 1] - 1, 0], points[starts[one + 1] - 1, 1]
     for row in range(starts[one], starts[one + 1]):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
-from navmesh.packed import Floats, Ints
+from navmesh.packed import Floats, Ints, bounds
 
 _MAX_CELLS_ACROSS = 1000
 
@@ -24,12 +24,11 @@ class Grid(NamedTuple):
 
 
 def build_grid(boxes: Floats, cell_m: float) -> Grid:
-    low = boxes[:, :2].min(axis=0) if len(boxes) else np.zeros(2)
-    span = boxes[:, 2:].max(axis=0) - low if len(boxes) else np.zeros(2)
-    cell_m = max(cell_m, float(span.max()) / _MAX_CELLS_ACROSS)
-    columns, rows = (int(length / cell_m) + 1 for length in span)
-    nothing = np.empty(0, np.int64)
-    frame = Grid(float(low[0]), float(low[1]), cell_m, columns, rows, nothing, nothing)
+    low, high = bounds(np.ascontiguousarray(boxes) if len(boxes) else np.zeros((1, 4)))
+    (x, y), (width, depth) = low[:2].tolist(), (high[2:] - low[:2]).tolist()
+    cell_m = max(cell_m, max(width, depth) / _MAX_CELLS_ACROSS)
+    columns, rows, nothing = int(width / cell_m) + 1, int(depth / cell_m) + 1, np.empty(0, np.int64)
+    frame = Grid(x, y, cell_m, columns, rows, nothing, nothing)
     starts, items = _fill(frame, boxes)
     return frame._replace(starts=starts, items=items)
 

@@ -14,11 +14,13 @@ from navmesh.packed import Flags, Floats, Ints, Packed, from_starts, join
 from navmesh.planar import box_distance, nearest_on_outline, norm, rectangle_gap
 from navmesh.tolerances import SIMPLIFY_M
 
-FLOOR_EDGE = -1
+FLOOR_EDGE, OPEN_PART = -1, -2
+# More room than this round the footprint makes a move no safer.
+AMPLE_GAP_M = 0.05
 
 
 class Obstacles(NamedTuple):
-    """`sources[i]` is the caller's number for outline `i`, or FLOOR_EDGE.
+    """`sources[i]` is the caller's number for outline `i`, FLOOR_EDGE or OPEN_PART.
 
     A `tall` outline reaches the robot's full height, as walls do.
     """
@@ -42,6 +44,23 @@ def gather_obstacles(
     kept = uncovered(everything, np.column_stack([np.zeros(len(tall)), tall]))
     everything = everything.take(kept)
     return Obstacles(everything, sources[kept], tall[kept], build_grid(everything.boxes, 0.5))
+
+
+def with_outlines(obstacles: Obstacles, parts: Packed) -> Obstacles:
+    """With some open parts added. They count as tall, so that no point is snapped across one."""
+    outlines = join(obstacles.outlines, parts)
+    sources = np.append(obstacles.sources, np.full(parts.size, OPEN_PART))
+    tall = np.append(obstacles.tall, np.ones(parts.size, bool))
+    return Obstacles(outlines, sources, tall, build_grid(outlines.boxes, obstacles.grid.cell_m))
+
+
+def roomiest_yaw(
+    obstacles: Obstacles, half: tuple[float, float], xy: Floats, wanted: float
+) -> float:
+    """The yaw nearest to `wanted` at which the footprint has the most room that matters."""
+    yaws = wanted + np.radians([0, *(sign * 5 * k for k in range(1, 19) for sign in (1, -1))])
+    poses = np.column_stack([np.tile(xy, (len(yaws), 1)), yaws])
+    return float(yaws[footprint_gaps(obstacles, poses, half, AMPLE_GAP_M).argmax()])
 
 
 @leaf

@@ -1,6 +1,7 @@
 """Many convex shapes in one array, which is how compiled loops take them."""
 
 from collections.abc import Sequence, Sized
+from itertools import accumulate
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -37,7 +38,7 @@ class Packed(NamedTuple):
 
     def take(self, indices: ArrayLike) -> "Packed":
         rows = np.ascontiguousarray(indices, dtype=np.int64)
-        return Packed(*_gather(self.points, self.starts, rows), self.boxes[rows])
+        return Packed(*_gather(self.points, self.starts, rows), self.boxes.take(rows, axis=0))
 
     def first(self, count: int) -> "Packed":
         return Packed(
@@ -77,13 +78,24 @@ def pack(shapes: Sequence[ArrayLike], dimensions: int) -> Packed:
 
 
 def join(*groups: Packed) -> Packed:
-    offsets = starts_of([len(group.points) for group in groups])
+    offsets = accumulate((len(group.points) for group in groups), initial=0)
     starts = [group.starts[1:] + offset for group, offset in zip(groups, offsets, strict=False)]
     return Packed(
         np.concatenate([group.points for group in groups]),
-        np.concatenate([offsets[:1], *starts]),
+        np.concatenate([groups[0].starts[:1], *starts]),
         np.concatenate([group.boxes for group in groups]),
     )
+
+
+@kernel
+def bounds(rows: Floats) -> tuple[Floats, Floats]:
+    """The least and the most of each column, many times faster than numpy down a narrow array."""
+    low, high = np.full(rows.shape[1], np.inf), np.full(rows.shape[1], -np.inf)
+    for row in range(len(rows)):
+        for column in range(len(low)):
+            low[column] = min(low[column], rows[row, column])
+            high[column] = max(high[column], rows[row, column])
+    return low, high
 
 
 @kernel
@@ -104,9 +116,11 @@ def _gather(points: Floats, starts: Ints, shapes: Ints) -> tuple[Floats, Ints]:
     new_starts = np.zeros(len(shapes) + 1, np.int64)
     for k, shape in enumerate(shapes):
         new_starts[k + 1] = new_starts[k] + starts[shape + 1] - starts[shape]
-    taken = np.empty((new_starts[-1], points.shape[1]))
+    width, numbers = points.shape[1], points.ravel()
+    taken = np.empty(new_starts[-1] * width)
     for k, shape in enumerate(shapes):
-        for row in range(starts[shape + 1] - starts[shape]):
-            for axis in range(points.shape[1]):
-                taken[new_starts[k] + row, axis] = points[starts[shape] + row, axis]
-    return taken, new_starts
+        source = numbers[starts[shape] * width : starts[shape + 1] * width]
+        target = taken[new_starts[k] * width :]
+        for at in range(len(source)):
+            target[at] = source[at]
+    return taken.reshape(new_starts[-1], width), new_starts

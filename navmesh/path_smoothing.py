@@ -13,12 +13,16 @@ _STRAIGHT_M = 0.002
 
 
 def smooth_path(
-    boundary: Boundary, obstacles: Obstacles, corners: Floats, clearance: float
+    boundary: Boundary,
+    obstacles: Obstacles,
+    corners: Floats,
+    clearance: float,
+    passes: tuple[int, ...] = (40, 20),
 ) -> Floats:
     """A path on the same side of every obstacle, `clearance` from them or else midway between."""
     line = shapely.LineString(corners)
     # Pushing spreads the points out, so the second round spaces them again.
-    for rounds in (40, 20):
+    for rounds in passes:
         line = shapely.segmentize(shapely.simplify(line, 1e-9), _SPACING_M)
         points = shapely.get_coordinates(line)
         line = shapely.LineString(

@@ -1,9 +1,9 @@
 """A way for the real footprint, whose corners stick out past the navmesh's disk."""
 
 import math
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal
 
 import numpy as np
@@ -11,11 +11,12 @@ import shapely
 
 from navmesh.errors import NoPathError
 from navmesh.mesh import NavMesh
-from navmesh.obstacles import footprint_gaps
+from navmesh.obstacles import AMPLE_GAP_M, footprint_gaps
 from navmesh.packed import Floats, Ints
 from navmesh.robot import Robot
-from navmesh.se2_search import AMPLE_GAP_M, SE2, find_way, gaps_along
+from navmesh.se2_search import SE2, as_se2, find_way, gaps_along, straightened
 from navmesh.slots import slide_out
+from navmesh.turning_floor import TurningFloor
 
 Pace = Literal["molmospaces", "holonomic"]
 
@@ -57,24 +58,47 @@ def shortest_turn(start: float, end: float) -> float:
 
 def plan_route(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> Route:
     """Follows the navmesh, turning only where there is room. Raises NoPathError if it cannot."""
-    half, start, goal = robot.half_footprint_m, _floats(start), _floats(goal)
+    start, goal = as_se2(start), as_se2(goal)
     try:
         pieces = _pieces(mesh, robot, start, goal, pace)
     except NoPathError:
-        out, back = (slide_out(mesh.obstacles, half, end) for end in (start, goal))
-        if len(out) == len(back) == 1:
+        found = _from_slots(mesh, robot, start, goal, pace)
+        if not (pieces := found or _by_turning_floor(mesh, robot, start, goal, pace)):
             raise
-        between = _pieces(mesh, robot, _floats(out[-1]), _floats(back[-1]), pace)
-        pieces = [_finely(out), *between, _finely(back[::-1])]
     joined = _unwrapped(pieces)
-    return Route(joined, gaps_along(mesh.obstacles, half, joined))
+    return Route(joined, gaps_along(mesh.obstacles, robot.half_footprint_m, joined))
+
+
+def _from_slots(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> list[Floats]:
+    out, back = (slide_out(mesh.obstacles, robot.half_footprint_m, end) for end in (start, goal))
+    if len(out) > 1 or len(back) > 1:
+        with suppress(NoPathError):
+            between = _pieces(mesh, robot, as_se2(out[-1]), as_se2(back[-1]), pace)
+            return [_finely(out), *between, _finely(back[::-1])]
+    return []
+
+
+def _by_turning_floor(
+    mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace
+) -> list[Floats]:
+    """The way that made the poses usable, which may be far from the disk's shortest."""
+    floor = TurningFloor(mesh, robot)
+    legs = floor.legs(start, goal)
+    if legs is None:
+        return []
+    inner, wanted = NavMesh(floor.areas, mesh.obstacles, floor.terrain.circle), _preferred(robot)
+    paths = [inner.path(one[-1, :2], other[0, :2], wanted) for one, other in pairwise(legs)]
+    tight = [_finely(straightened(mesh.obstacles, robot.half_footprint_m, leg)) for leg in legs]
+    return _joined(tight, [path.points for path in paths], pace)
+
+
+def _preferred(robot: Robot) -> float:
+    return max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
 
 
 def _pieces(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> list[Floats]:
     """Open and tight stretches in turn."""
-    path = mesh.path(
-        start[:2], goal[:2], clearance=max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
-    )
+    path = mesh.path(start[:2], goal[:2], clearance=_preferred(robot))
     if not path:
         raise NoPathError("The two places are on different islands.")
     line = (
@@ -106,19 +130,6 @@ def _joined(tight: list[Floats], stretches: list[Floats], pace: Pace) -> list[Fl
     return pieces
 
 
-def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:
-    """The yaw nearest to `wanted` at which the footprint has the most room that matters."""
-    yaws = wanted + np.radians([0, *(sign * 5 * k for k in range(1, 19) for sign in (1, -1))])
-    poses = np.column_stack([np.tile(xy, (len(yaws), 1)), yaws])
-    return float(
-        yaws[footprint_gaps(mesh.obstacles, poses, robot.half_footprint_m, AMPLE_GAP_M).argmax()]
-    )
-
-
-def _floats(pose: Sequence[float]) -> SE2:
-    return float(pose[0]), float(pose[1]), float(pose[2])
-
-
 def _tight_stretches(mesh: NavMesh, robot: Robot, stations: Floats) -> list[tuple[int, int]]:
     """Each runs from the last station with room to turn to the next one, or to an end."""
     tight, stretches = (
@@ -143,8 +154,8 @@ def _through(
     half, (dx, dy) = robot.half_footprint_m, stations[-1] - stations[0]
     heading = math.atan2(dy, dx)
     entry = next(yaw for yaw in (start_yaw, goal_yaw, heading) if yaw is not None)
-    start = _floats((*stations[0], entry))
-    goal = _floats(
+    start = as_se2((*stations[0], entry))
+    goal = as_se2(
         (*stations[-1], entry if goal_yaw is None else entry + shortest_turn(entry, goal_yaw))
     )
     ends = footprint_gaps(mesh.obstacles, np.array([start, goal]), half, AMPLE_GAP_M)
@@ -172,7 +183,7 @@ def _through(
     for margin in _SEARCH_MARGINS_M:
         box = np.append(stations.min(axis=0) - margin, stations.max(axis=0) + margin)
         if (poses := find_way(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
-            return _finely(poses)
+            return _finely(straightened(mesh.obstacles, half, poses))
     x, y = stations[mesh.clearance(stations).argmin()]
     raise NoPathError(
         f"The disk passes near ({x:.2f}, {y:.2f}), but the footprint's corners do not."

@@ -1,25 +1,36 @@
 """Gets the real footprint through a tight place, by a search over position and yaw."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
 from navmesh.heap import pop, push
-from navmesh.obstacles import Obstacles, footprint_gap, footprint_gaps, nearest_obstacle
+from navmesh.obstacles import (
+    AMPLE_GAP_M,
+    Obstacles,
+    clearances,
+    footprint_gap,
+    footprint_gaps,
+    nearest_obstacle,
+)
 from navmesh.packed import Floats
 from navmesh.planar import norm
 
 # Where the base is and which way it faces: x, y, yaw.
 SE2 = tuple[float, float, float]
 
-# More room than this round the footprint makes a move no safer.
-AMPLE_GAP_M = 0.05
-_LEAST_GAP_M = 0.006
+LEAST_GAP_M = 0.006
 _CELL_M, _YAWS = 0.025, 72
-_MOST_STATES = 400_000
+_MOST_ENTRIES = 4_000_000
 # Greedy: it finds a way sooner, and smoothing takes out the detours.
 _GREED = 2.0
+
+
+def as_se2(pose: Sequence[float] | Floats) -> SE2:
+    """Plain floats, since a kernel is compiled anew for any other type."""
+    return float(pose[0]), float(pose[1]), float(pose[2])
 
 
 @leaf
@@ -28,7 +39,7 @@ def wrapped(angle: float) -> float:
 
 
 @leaf
-def _gap_along(
+def gap_along(
     obstacles: Obstacles, half: tuple[float, float], start: SE2, end: SE2, floor: float
 ) -> float:
     """The least gap on a straight move, found in steps that no obstacle fits between."""
@@ -51,7 +62,7 @@ def gaps_along(obstacles: Obstacles, half: tuple[float, float], poses: Floats) -
     for k in range(len(gaps)):
         start = (poses[k, 0], poses[k, 1], poses[k, 2])
         end = (poses[k + 1, 0], poses[k + 1, 1], poses[k + 1, 2])
-        gaps[k] = _gap_along(obstacles, half, start, end, 0.0)
+        gaps[k] = gap_along(obstacles, half, start, end, 0.0)
     return gaps
 
 
@@ -91,21 +102,21 @@ def search_poses(
     ahead: Floats,
     start: SE2,
     goal: SE2,
+    slots: int,
 ) -> Floats:
     """Rows of (x, y, yaw) from the goal back to the start, on a lattice through the start."""
     columns, rows = ahead.shape
     arm, yaw_step = norm(*half), 2 * math.pi / _YAWS
-    start_gap = _gap_along(obstacles, half, start, start, 0.0)
-    goal_gap = _gap_along(obstacles, half, goal, goal, 0.0)
+    start_gap = gap_along(obstacles, half, start, start, 0.0)
+    goal_gap = gap_along(obstacles, half, goal, goal, 0.0)
     # Each queue entry remembers its state, its cost and the entry that it came from.
-    slots = 10 * _MOST_STATES
     keys, queued = np.empty(slots), np.empty(slots, np.int64)
     states, costs, parents = np.empty(slots, np.int64), np.empty(slots), np.empty(slots, np.int64)
     done = np.zeros(ahead.size * _YAWS, np.bool_)
     i, j = round((start[0] - corner[0]) / _CELL_M), round((start[1] - corner[1]) / _CELL_M)
     states[0], costs[0], parents[0] = (i * rows + j) * _YAWS, 0.0, -1
     size, entries, last = push(keys, queued, 0, 0.0, 0), 1, -1
-    while size and entries < slots - 10:
+    while size and entries < slots - 11:
         _, entry, size = pop(keys, queued, size)
         if done[states[entry]]:
             continue
@@ -115,13 +126,13 @@ def search_poses(
         here = (corner[0] + i * _CELL_M, corner[1] + j * _CELL_M, start[2] + k * yaw_step)
         # The ends may themselves be closer to something than is otherwise allowed.
         to_goal = norm(here[0] - goal[0], here[1] - goal[1])
-        floor = min(_LEAST_GAP_M, 0.6 * goal_gap if to_goal < 0.1 else 1.0)
+        floor = min(LEAST_GAP_M, 0.6 * goal_gap if to_goal < 0.1 else 1.0)
         floor = min(
             floor, 0.6 * start_gap if norm(here[0] - start[0], here[1] - start[1]) < 0.1 else 1.0
         )
         if to_goal < 0.1 and abs(wrapped(goal[2] - here[2])) < 0.2:
             end = (goal[0], goal[1], here[2] + wrapped(goal[2] - here[2]))
-            if _gap_along(obstacles, half, here, end, floor) >= floor:
+            if gap_along(obstacles, half, here, end, floor) >= floor:
                 last = entry
                 break
         for move in range(11):
@@ -133,7 +144,7 @@ def search_poses(
             if done[state]:
                 continue
             there = (here[0] + di * _CELL_M, here[1] + dj * _CELL_M, here[2] + dk * yaw_step)
-            gap = _gap_along(obstacles, half, here, there, floor)
+            gap = gap_along(obstacles, half, here, there, floor)
             if gap >= floor:
                 length = _CELL_M * norm(di, dj) + arm * yaw_step * abs(dk)
                 cost = costs[entry] + length * (1 + 4 * (1 - gap / AMPLE_GAP_M) ** 2)
@@ -162,25 +173,27 @@ def find_way(
     start: SE2,
     goal: SE2,
     box: Floats,
+    most_entries: int = _MOST_ENTRIES,
 ) -> Floats | None:
-    """Poses from start to goal within `box`, with straight moves between them, or None."""
+    """Poses from start to goal within `box`, in the lattice's small steps, or None."""
     ends = footprint_gaps(obstacles, np.array([start, goal]), half, AMPLE_GAP_M)
     if ends[1] < ends[0]:  # From the tighter end, a dead end shows at once.
-        poses = find_way(obstacles, half, radius, goal, start, box)
+        poses = find_way(obstacles, half, radius, goal, start, box, most_entries)
         return None if poses is None else poses[::-1]
     corner = start[:2] - np.ceil((start[:2] - box[:2]) / _CELL_M) * _CELL_M
     cells = np.full(np.ceil((box[2:] - corner) / _CELL_M).astype(int) + 1, np.inf)
-    # The centre stays on the navmesh, give or take the lattice.
-    ahead = distances_to(obstacles, radius - _CELL_M, corner, cells, goal)
-    backwards = search_poses(obstacles, half, corner, ahead, start, goal)
+    # The centre stays on the navmesh, give or take the lattice. Beside an open part, it starts off.
+    room = clearances(obstacles, np.array([start[:2], goal[:2]]), radius).min()
+    ahead = distances_to(obstacles, max(room, min(half)) - _CELL_M, corner, cells, goal)
+    backwards = search_poses(obstacles, half, corner, ahead, start, goal, most_entries)
     if not len(backwards):
         return None
     poses = np.vstack([backwards[::-1], goal])
     poses[:, 2] = np.unwrap(poses[:, 2])
-    return _straightened(obstacles, half, poses)
+    return poses
 
 
-def _straightened(obstacles: Obstacles, half: tuple[float, float], poses: Floats) -> Floats:
+def straightened(obstacles: Obstacles, half: tuple[float, float], poses: Floats) -> Floats:
     """Skips every pose that can be skipped without passing much closer to anything."""
     gaps, kept = gaps_along(obstacles, half, poses), [0]
     while (first := kept[-1]) < len(poses) - 1:

@@ -1,12 +1,14 @@
 """What convex solids look like from above, between two heights."""
 
-import math
-
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
 from navmesh.packed import Floats, Ints, Packed, from_starts
+from navmesh.planar import norm
 from navmesh.tolerances import GRAZE_M, OUTLINE_M
+
+# Two vertices this close in the plane are one above the other.
+_PLUMB_M = 1e-7
 
 
 def slice_solids(solids: Packed, low: float, high: float) -> tuple[Packed, Ints]:
@@ -39,6 +41,12 @@ def _extreme(
     outer = _farthest(points, first, last, dx, dy, 0.0)
     if low <= points[outer, 2] <= high:
         return points[outer, 0], points[outer, 1]
+    # Most solids are upright, with an edge from that vertex straight into the band or through it.
+    x, y, z = points[outer, 0], points[outer, 1], points[outer, 2]
+    for row in range(first, last):
+        is_plumb = abs(points[row, 0] - x) + abs(points[row, 1] - y) < _PLUMB_M
+        if is_plumb and (points[row, 2] <= high if z > high else points[row, 2] >= low):
+            return x, y
     # It is where a hull edge leaves the band. Tilt the direction until that edge is the farthest.
     level, side = (high, 1.0) if points[outer, 2] > high else (low, -1.0)
     inner = _farthest(points, first, last, 0.0, 0.0, -side)
@@ -78,17 +86,17 @@ def _outlines(
         # Oblique directions, so that the sides of an upright box do not tie.
         x, y = _extreme(points, first, last, -0.8, -0.6, low, high)
         far_x, far_y = _extreme(points, first, last, 0.8, 0.6, low, high)
-        if math.hypot(far_x - x, far_y - y) < OUTLINE_M:
+        if norm(far_x - x, far_y - y) < OUTLINE_M:
             x, y = _extreme(points, first, last, 0.6, -0.8, low, high)
             far_x, far_y = _extreme(points, first, last, -0.6, 0.8, low, high)
         pending[0, 0], pending[0, 1], pending[1, 0], pending[1, 1] = x, y, far_x, far_y
         depth = 2
-        if math.hypot(far_x - x, far_y - y) < OUTLINE_M:
+        if norm(far_x - x, far_y - y) < OUTLINE_M:
             corners[count, 0], corners[count, 1] = x, y
             count, depth = count + 1, 0
         while depth:
             to_x, to_y = pending[depth - 1, 0], pending[depth - 1, 1]
-            length = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
+            length = norm(to_x - x, to_y - y)
             nx, ny = (to_y - y) / length, (x - to_x) / length
             out_x, out_y = _extreme(points, first, last, nx, ny, low, high)
             if (out_x - x) * nx + (out_y - y) * ny > OUTLINE_M:

@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from navmesh.obstacles import Obstacles, footprint_gaps
+from navmesh.obstacles import AMPLE_GAP_M, Obstacles, footprint_gaps
 from navmesh.packed import Floats
-from navmesh.se2_search import AMPLE_GAP_M, SE2, gaps_along
+from navmesh.se2_search import SE2, gaps_along
 
 _LEAST_GAP_M = 0.002
 _DISTANCES_M = np.arange(0.05, 3.0, 0.05)

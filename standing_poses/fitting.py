@@ -22,7 +22,7 @@ _SLIGHT_STEPS = 2
 _SQUARING = math.radians(25)
 
 # How far a spot got before it failed.
-TOO_FAR, NO_FOOTPRINT, NO_SWING, NO_LINE = 0, 1, 2, 3
+TOO_FAR, NO_FOOTPRINT, NO_SWING, NO_LINE, NO_WAY = 0, 1, 2, 3, 4
 
 
 class Body(NamedTuple):

@@ -38,6 +38,11 @@ class Openings:
         for stop in dict.fromkeys(widest[last] - spare * k // steps for k in range(steps + 1)):
             yield {**widest, last: stop}
 
+    def settle(self, part: int, stop: int) -> None:
+        """From now on the part goes no further than `stop`, where its `open` pose leaves it."""
+        widest, blockers = self._limit(part)
+        self._limits[part] = stop, blockers if stop == widest else ()
+
     def refusal(self, chain: Chain) -> Refusal | None:
         """Why the robot cannot open them all, if it cannot."""
         for part in chain:

@@ -14,7 +14,7 @@ from standing_poses.spots import AMPLE_M, Spots
 
 # What counts against a spot. Only their ratios matter.
 _CRAMPED, _OFF_FRONT, _UNCOVERED, _DOORWAY, _OTHER_ROOM, _STRETCH = 1.2, 1.0, 1.5, 1.5, 2.0, 0.3
-NOT_FACING, THROUGH_LOOSE = 4.0, 1.5
+NOT_FACING = 4.0
 
 
 class Request(NamedTuple):
@@ -22,6 +22,8 @@ class Request(NamedTuple):
 
     Every point of `track` must be within `track_reach`. Rows of `known` are (x, y, yaw, bonus):
     spots in use. They are numbered from the end, -1 and down, and the others from 0.
+    If it `needs_way`, the base must slide there from the row of `previous`, or with no row, from
+    floor where it can turn.
     """
 
     centre: tuple[float, float]
@@ -33,6 +35,8 @@ class Request(NamedTuple):
     known: Floats
     on_main_island: bool
     line_budget: int
+    needs_way: bool
+    previous: Floats
 
 
 @leaf

@@ -16,25 +16,19 @@ _TIP_M, _TIP_MARGIN_M = 0.025, 0.0003
 # Stepping by a large prime spreads a few samples over a range, and misses none in the end.
 _STRIDE = 104729
 _SAMPLED_COLUMNS = 24
-# Lines to try for a clear one, once there is one through something loose.
-_TRIES_PAST_LOOSE = 8
-
-CLEAR, OVER_LOOSE, BLOCKED = 0, 1, 2
 
 
 class Goal(NamedTuple):
     """Points, as (column, level, xyz), of which the hand must get to one.
 
-    In the plane, it must be from `nearest` to `reach` away. `solids` are in the way. The `loose`
-    ones can be pushed aside, so they only make a line worse. `order` is the order in which to test
-    them, and `blame` counts the lines that each stopped.
+    In the plane, it must be from `nearest` to `reach` away. `solids` are in the way. `order` is
+    the order in which to test them, and `blame` counts the lines that each stopped.
     """
 
     points: Floats
     nearest: float
     reach: float
     solids: Packed
-    loose: Flags
     order: Ints
     blame: Ints
 
@@ -72,14 +66,12 @@ def columns_in_reach(goal: Goal, x: float, y: float, columns: Ints) -> tuple[int
 
 
 @leaf
-def _line_status(goal: Goal, line: Floats) -> int:
+def _is_clear(goal: Goal, line: Floats) -> bool:
     """`line` has rows for the shoulder, the start of the tip, and the point."""
-    status, order, solids = CLEAR, goal.order, goal.solids
+    order, solids = goal.order, goal.solids
     arm, tip = line[:2], line[1:]
     for k in range(len(order)):
         solid = order[k]
-        if goal.loose[solid] and status == OVER_LOOSE:
-            continue
         if not segment_meets_box(arm, solids.boxes, solid, _TIP_M + _TIP_MARGIN_M):
             continue
         if segment_touches(arm, solids, solid, _LINE_MARGIN_M) or segment_touches(
@@ -87,11 +79,9 @@ def _line_status(goal: Goal, line: Floats) -> int:
         ):
             # It will probably stop the next line too, so it moves up the order.
             order[k], order[k // 4] = order[k // 4], solid
-            if not goal.loose[solid]:
-                goal.blame[solid] += 1
-                return BLOCKED
-            status = OVER_LOOSE
-    return status
+            goal.blame[solid] += 1
+            return False
+    return True
 
 
 @leaf
@@ -107,15 +97,14 @@ def _draw_line(line: Floats, x: float, y: float, shoulder: float, point: Floats)
 @leaf
 def find_line(
     goal: Goal, x: float, y: float, shoulders: Floats, columns: Ints, tries: int, line: Floats
-) -> tuple[int, int, int, float]:
-    """The best line to one of `columns`, as (status, column, level, shoulder height).
+) -> tuple[bool, int, int, float]:
+    """A clear line to one of `columns`, as (whether there is one, column, level, shoulder height).
 
     The first two tries are at the first column. Later ones stride through every combination,
     from a start that differs from spot to spot. `line` is 3x3 scratch space.
     """
     levels = goal.points.shape[1]
     combinations, start = len(columns) * levels * len(shoulders), int(abs(x + 3 * y) * 1000)
-    best = (BLOCKED, 0, 0, 0.0)
     for attempt in range(min(tries, combinations + 2)):
         pick = attempt if attempt < 2 else (attempt * _STRIDE + start) % combinations
         shoulder, pick = shoulders[pick % len(shoulders)], pick // len(shoulders)
@@ -123,12 +112,9 @@ def find_line(
         if not _is_in_reach(goal, column, level, x, y):
             continue  # A tilted column's levels lie apart.
         _draw_line(line, x, y, shoulder, goal.points[column, level])
-        status = _line_status(goal, line)
-        if status < best[0]:
-            best = (status, column, level, shoulder)
-        if status == CLEAR or (best[0] == OVER_LOOSE and attempt >= _TRIES_PAST_LOOSE):
-            break
-    return best
+        if _is_clear(goal, line):
+            return True, column, level, shoulder
+    return False, 0, 0, 0.0
 
 
 @kernel
@@ -137,6 +123,15 @@ def reached_columns(goal: Goal, x: float, y: float, shoulders: Floats) -> Flags:
     reached = np.zeros(len(goal.points), np.bool_)
     columns, line = np.empty(len(reached), np.int64), np.empty((3, 3))
     for k in range(columns_in_reach(goal, x, y, columns)[0]):
-        status = find_line(goal, x, y, shoulders, columns[k : k + 1], len(shoulders) + 1, line)[0]
-        reached[columns[k]] = status != BLOCKED
+        one = columns[k : k + 1]
+        reached[one[0]] = find_line(goal, x, y, shoulders, one, len(shoulders) + 1, line)[0]
     return reached
+
+
+@kernel
+def centre_of(points: Floats) -> tuple[float, float]:
+    """Of a goal's columns, in the plane."""
+    x = y = 0.0
+    for column in range(len(points)):
+        x, y = x + points[column, 0, 0], y + points[column, 0, 1]
+    return x / len(points), y / len(points)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from navmesh.packed import Floats
+from navmesh.packed import Floats, Packed
+from navmesh.se2_search import SE2
 from standing_poses.travel import Travel
 from standing_poses.volumes import Access, Volume
 from standing_poses.world import Opened
@@ -20,6 +21,7 @@ class Reason(StrEnum):
     NO_LINE = "no line of reach"
     NO_FOOTPRINT = "no room for the footprint"
     NO_SWING = "no room for the swing"
+    NO_WAY = "no way there for the footprint"
     JOINT_BLOCKED = "joint blocked"
 
 
@@ -55,14 +57,14 @@ class Thing:
 
 @dataclass(frozen=True)
 class Targets:
-    """`sites` is by object and `access` by volume. `controls` are levers, which guard nothing."""
+    """`sites` is by object and `access` by volume. `movable` parts open, guards or not."""
 
     sites: list[Site]
     volumes: list[Volume]
     access: list[Access]
     travels: list[Travel | None]
     things: list[Thing]
-    controls: list[int]
+    movable: list[int]
 
 
 class Stance(NamedTuple):
@@ -73,10 +75,17 @@ class Stance(NamedTuple):
     point: tuple[float, float, float]
     shoulder_z: float
 
+    @property
+    def se2(self) -> SE2:
+        return self.x, self.y, self.yaw
+
 
 @dataclass(frozen=True)
 class Solution:
-    """`stances` are the best one and its alternatives. `covers` is a share of `volume`."""
+    """`stances` are the best one and its alternatives. `covers` is a share of `volume`.
+
+    `outlines` are where an `open` pose leaves its part in the way of the base.
+    """
 
     target: Target
     purpose: Purpose
@@ -85,6 +94,7 @@ class Solution:
     island: int
     volume: int | None = None
     covers: float | None = None
+    outlines: Packed | None = None
 
 
 @dataclass(frozen=True)
@@ -99,10 +109,11 @@ class Failure:
 class Outcomes:
     """`covered` is the share of each volume's surface that its usable poses reach together.
 
-    A volume with none is in `refused`.
+    A volume with none is in `refused`. The `openable` parts have a usable `open` pose.
     """
 
     found: list[Solution] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     covered: dict[int, float] = field(default_factory=dict)
     refused: dict[int, Refusal] = field(default_factory=dict)
+    openable: set[int] = field(default_factory=set)

@@ -137,16 +137,19 @@ def _room_pose(finder: Finder, room: int, places: Floats) -> Solution | Failure:
     if not len(free):
         return Failure(target, "room", Reason.TOO_FAR)
     free = free[np.argsort(free[:, _ISLAND] > 0, kind="stable")]
-    stances, island = list[Stance](), 0
+    stances, island, reason = list[Stance](), 0, Reason.NO_FOOTPRINT
     while len(free) and len(stances) < MOST_STANCES:
         x, y, _, here = free[0].tolist()
-        if stance := _stance_facing(finder, x, y, centre):
+        stance = _stance_facing(finder, x, y, centre)
+        if stance is None:
+            free = free[1:]
+        elif here == 0 and not finder.has_way(stance.se2, {}):
+            reason, free = Reason.NO_WAY, _away_from_first(free)
+        else:
             stances.append(stance)
             island, free = int(here), _away_from_first(free[free[:, _ISLAND] == here])
-        else:
-            free = free[1:]
     if not stances:
-        return Failure(target, "room", Reason.NO_FOOTPRINT)
+        return Failure(target, "room", reason)
     return Solution(target, "room", stances, {}, island)
 
 

@@ -4,21 +4,22 @@ import math
 
 import numpy as np
 
+from navmesh.boundary import OFF_MESH
 from navmesh.compiled import kernel, leaf
 from navmesh.heap import pop, push
-from navmesh.obstacles import Obstacles
 from navmesh.packed import Floats, Ints
 from navmesh.planar import norm
-from standing_poses.fitting import NO_LINE, Body, fit_yaw, gap_round, roomier_yaw
+from navmesh.se2_search import SE2
+from navmesh.slides import Terrain, slide_between, slide_to_area
+from standing_poses.fitting import NO_LINE, NO_WAY, Body, fit_yaw, gap_round, roomier_yaw
 from standing_poses.ranking import (
     NOT_FACING,
-    THROUGH_LOOSE,
     Request,
     rank_spots,
     spot_xy,
     spots_abreast,
 )
-from standing_poses.reaching import BLOCKED, CLEAR, OVER_LOOSE, Goal, columns_in_reach, find_line
+from standing_poses.reaching import Goal, columns_in_reach, find_line
 from standing_poses.spots import Spots
 
 MOST_STANCES = 4
@@ -32,12 +33,14 @@ _FIRST_STEPS, _SECOND_STEPS = 2, 12
 _LEAST_LINES = 8
 # Alternatives are worth less work than the first stance.
 _ALTERNATIVE_SPOTS, _ALTERNATIVE_LINES = 40, 6
+# A spot this near to one that the base cannot get to is not tried.
+_DEAD_END_M, _MOST_DEAD_ENDS = 0.04, 100
 
 
 @kernel
 def find_stances(
     spots: Spots,
-    obstacles: Obstacles,
+    terrain: Terrain,
     request: Request,
     body: Body,
     first: Goal,
@@ -54,14 +57,18 @@ def find_stances(
     keys, queued = np.empty(2 * slots), np.empty(slots, np.int64)
     size, stage = rank_spots(spots, request, body, last, keys, queued)
     lines = max(_LEAST_LINES, request.line_budget // max(size, 1))
-    # A spot that only works badly goes back into the queue once, with its true rank.
+    # A spot where the base cannot face its target is queued once more, with its true rank.
     requeued = np.zeros(slots, np.bool_)
     columns, line = np.empty(max(len(first.points), len(last.points)), np.int64), np.empty((3, 3))
     stances, found, patience = np.zeros((MOST_STANCES, 12)), 0, _ALTERNATIVE_SPOTS
-    while size and found < MOST_STANCES and patience:
+    obstacles, way = terrain.obstacles, np.empty((5, 3))
+    dead_ends, dead = np.empty((_MOST_DEAD_ENDS, 2)), 0
+    while size and found < MOST_STANCES and patience and dead < _MOST_DEAD_ENDS:
         key, spot, size = pop(keys, queued, size)
         (x, y), slot = spot_xy(spots, request, spot), spot - start if spot >= 0 else spot
-        if not _is_new_direction(request, stances[:found], x, y):
+        if not _is_new_direction(request, stances[:found], x, y) or _is_beside(
+            dead_ends[:dead], x, y
+        ):
             continue
         count, to_x, to_y = columns_in_reach(last, x, y, columns)
         facing, steps = math.atan2(to_y - y, to_x - x), _FIRST_STEPS
@@ -72,39 +79,87 @@ def find_stances(
         elif requeued[slot]:
             steps = _SECOND_STEPS
         patience -= found > 0
+        # Lines are the cheaper test. Until some spot fits, though, they must not take the blame.
+        stance, fit_first = stances[found], stage < NO_LINE
+        if not (
+            fit_first
+            or _serves(first, last, both, (x, y), body, columns, count, lines, line, stance)
+        ):
+            continue
         yaw, got_to = fit_yaw(obstacles, request.swing, body, x, y, facing, steps)
-        stage, penalty, stance = max(stage, got_to), NOT_FACING, stances[found]
-        if got_to == NO_LINE:
-            status = _reach(last, x, y, body, columns[:count], lines, line, stance[4:8])
-            if both and status != BLOCKED:
-                held = columns[: columns_in_reach(first, x, y, columns)[0]]
-                status = max(status, _reach(first, x, y, body, held, lines, line, stance[8:]))
-            if status == CLEAR or (status == OVER_LOOSE and requeued[slot]):
-                if spot >= 0:
-                    yaw = roomier_yaw(obstacles, request.swing, body, x, y, yaw, facing)
-                stance[0], stance[1], stance[2] = x, y, yaw
-                stance[3] = gap_round(obstacles, request.swing, body, x, y, yaw, MOST_CLEARANCE_M)
-                found, lines = found + 1, _ALTERNATIVE_LINES
-            if status != OVER_LOOSE:
-                continue
-            penalty = THROUGH_LOOSE
-        if not requeued[slot]:
-            requeued[slot] = True
-            size = push(keys, queued, size, key + penalty, spot)
+        stage = max(stage, got_to)
+        if got_to != NO_LINE:
+            if not requeued[slot]:
+                requeued[slot] = True
+                size = push(keys, queued, size, key + NOT_FACING, spot)
+            continue
+        if fit_first and not _serves(
+            first, last, both, (x, y), body, columns, count, lines, line, stance
+        ):
+            continue
+        if spot >= 0:
+            yaw = roomier_yaw(obstacles, request.swing, body, x, y, yaw, facing)
+        if request.needs_way and not _has_way(terrain, request.previous, (x, y, yaw), way):
+            stage, dead_ends[dead, 0], dead_ends[dead, 1] = NO_WAY, x, y
+            dead += 1
+            continue
+        stance[0], stance[1], stance[2] = x, y, yaw
+        stance[3] = gap_round(obstacles, request.swing, body, x, y, yaw, MOST_CLEARANCE_M)
+        found, lines = found + 1, _ALTERNATIVE_LINES
     return stances[:found], stage
+
+
+@leaf
+def _has_way(terrain: Terrain, previous: Floats, pose: SE2, way: Floats) -> bool:
+    if len(previous):
+        start = (previous[0, 0], previous[0, 1], previous[0, 2])
+        return slide_between(terrain, start, pose, way) > 0
+    area = slide_to_area(terrain, pose)[2]
+    return area != OFF_MESH and terrain.reached[area]
+
+
+@leaf
+def _is_beside(points: Floats, x: float, y: float) -> bool:
+    beside = False
+    for k in range(len(points)):
+        beside |= norm(points[k, 0] - x, points[k, 1] - y) < _DEAD_END_M
+    return beside
+
+
+@leaf
+def _serves(
+    first: Goal,
+    last: Goal,
+    both: bool,
+    xy: tuple[float, float],
+    body: Body,
+    columns: Ints,
+    count: int,
+    tries: int,
+    line: Floats,
+    stance: Floats,
+) -> bool:
+    """`columns` starts with the `count` of `last` that are in reach. Fills in `stance`'s lines."""
+    x, y = xy
+    if not _reach(last, x, y, body, columns[:count], tries, line, stance[4:8]):
+        return False
+    if not both:
+        return True
+    held = columns[: columns_in_reach(first, x, y, columns)[0]]
+    return _reach(first, x, y, body, held, tries, line, stance[8:])
 
 
 @leaf
 def _reach(
     goal: Goal, x: float, y: float, body: Body, columns: Ints, tries: int, line: Floats, out: Floats
-) -> int:
-    """Writes the best line's point and shoulder height into `out`, and returns its status."""
+) -> bool:
+    """Writes a clear line's point and shoulder height into `out`, if there is one."""
     if not len(columns):
-        return BLOCKED
-    status, column, level, out[3] = find_line(goal, x, y, body.shoulders, columns, tries, line)
+        return False
+    clear, column, level, out[3] = find_line(goal, x, y, body.shoulders, columns, tries, line)
     for axis in range(3):
         out[axis] = goal.points[column, level, axis]
-    return status
+    return clear
 
 
 @leaf

@@ -10,8 +10,9 @@ import shapely
 from navmesh import NavMesh, Robot
 from navmesh.boundary import OFF_MESH, Boundary, island_at
 from navmesh.compiled import kernel
+from navmesh.heap import pop, push
 from navmesh.obstacles import clearances
-from navmesh.packed import Flags, Floats, Ints
+from navmesh.packed import Flags, Floats, Ints, bounds
 from navmesh.planar import nearest_on_segment, norm
 
 COARSE_M = 0.1
@@ -76,16 +77,51 @@ def roomy_spots(mesh: NavMesh, robot: Robot, spacing: float = 0.3) -> Floats:
 
 
 @kernel
+def is_within(boundary: Boundary, points: Floats, distance: float) -> bool:
+    """Whether any column of (column, level, xyz) points is over the navmesh, or that near it."""
+    vertices, xy = boundary.vertices, points[:, 0]
+    low, high = bounds(xy)
+    for edge, end in enumerate(boundary.following):
+        ax, ay, bx, by = vertices[edge, 0], vertices[edge, 1], vertices[end, 0], vertices[end, 1]
+        beside = max(min(ax, bx) - high[0], low[0] - max(ax, bx))
+        if max(beside, min(ay, by) - high[1], low[1] - max(ay, by)) > distance:
+            continue
+        for k in range(len(xy)):
+            x, y = nearest_on_segment(xy[k, 0], xy[k, 1], ax, ay, bx, by)
+            if norm(x - xy[k, 0], y - xy[k, 1]) <= distance:
+                return True
+    on_mesh = False
+    for k in range(len(xy)):
+        on_mesh = on_mesh or island_at(boundary, xy[k, 0], xy[k, 1]) != OFF_MESH
+    return on_mesh
+
+
+@kernel
 def _free_points(boundary: Boundary, box: Floats, spacing: float) -> tuple[Floats, Ints]:
-    tries = _along_edges(boundary, box, spacing)
-    for i in range(math.ceil(box[0] / spacing), math.floor(box[2] / spacing) + 1):
-        for j in range(math.ceil(box[1] / spacing), math.floor(box[3] / spacing) + 1):
-            tries.append((i * spacing, j * spacing))
-    xy, islands, count = np.empty((len(tries), 2)), np.empty(len(tries), np.int64), 0
+    """The lattice is filled in row by row, between the edges that each row crosses."""
+    tries, edges = _along_edges(boundary, box, spacing), boundary.edges
+    first, last = math.ceil(box[0] / spacing), math.floor(box[2] / spacing)
+    bottom, top = math.ceil(box[1] / spacing), math.floor(box[3] / spacing)
+    room = len(tries) + max(last - first + 1, 0) * max(top - bottom + 1, 0)
+    xy, islands, count = np.empty((room, 2)), np.empty(room, np.int64), 0
     for x, y in tries:
         xy[count, 0], xy[count, 1] = np.rint(x * 1000) / 1000, np.rint(y * 1000) / 1000
         islands[count] = island_at(boundary, xy[count, 0], xy[count, 1])
         count += islands[count] != OFF_MESH
+    crossings, crossed = np.empty(len(edges)), np.empty(len(edges), np.int64)
+    for row in range(bottom, top + 1):
+        y, size = np.rint(row * spacing * 1000) / 1000, 0
+        for edge in range(len(edges)):
+            ax, ay, bx, by = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
+            if (ay > y) != (by > y):
+                size = push(crossings, crossed, size, ax + (y - ay) / (by - ay) * (bx - ax), edge)
+        column = first
+        while size and column <= last:
+            crossing, edge, size = pop(crossings, crossed, size)
+            while column <= last and np.rint(column * spacing * 1000) / 1000 <= crossing:
+                xy[count, 0], xy[count, 1] = np.rint(column * spacing * 1000) / 1000, y
+                islands[count], column = boundary.islands[edge], column + 1
+                count += edges[edge, 3] > edges[edge, 1]  # Free space is on an edge's left.
     return xy[:count], islands[:count]
 
 

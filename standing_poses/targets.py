@@ -9,8 +9,10 @@ from itertools import tee
 import numpy as np
 
 from navmesh.packed import Floats
-from standing_poses.finder import NO_SPOTS, Aim, Answer, Finder, Question
+from navmesh.se2_search import SE2
+from standing_poses.finder import NO_SPOTS, Answer, Finder
 from standing_poses.openings import Chain, Openings
+from standing_poses.questions import Aim, Question
 from standing_poses.results import (
     NO_FRONT,
     Failure,
@@ -38,7 +40,7 @@ Questions = Iterable[Question | Reason]
 
 
 def find_poses(finder: Finder, targets: Targets) -> Outcomes:
-    """A pose or a reason for each volume, receptacle, guarding part, control and thing."""
+    """A pose or a reason for each volume, receptacle, part that opens, and thing."""
     solver = _Solver(finder, targets)
     for index, (volume, access) in enumerate(zip(targets.volumes, targets.access, strict=True)):
         if not access.guards and not finder.world.small[volume.owner]:
@@ -59,7 +61,7 @@ def _volumes_behind(targets: Targets, openings: Openings) -> dict[int, list[int]
     """Each part to open, in the order of opening, and the volumes next to it, largest first."""
     enclosures = [thing.enclosure for thing in targets.things if thing.enclosure]
     guards = {part for access in (*targets.access, *enclosures) for part in access.guards}
-    chains = map(openings.chain, sorted(guards.union(targets.controls)))
+    chains = map(openings.chain, sorted(guards.union(targets.movable)))
     behind: dict[int, list[int]] = {part: [] for chain in chains for part in chain}
     for index, access in enumerate(targets.access):
         for part in access.nearest:
@@ -74,6 +76,7 @@ class _Solver:
         self.finder, self.world, self.targets = finder, finder.world, targets
         self.openings = Openings(self.world, targets.travels)
         self.poses = Outcomes()
+        self._pulls: dict[int, Solution] = {}
         self._in_use: dict[int | None, dict[tuple[float, ...], None]] = defaultdict(dict)
         self._unguarded: dict[int, list[int]] = defaultdict(list)
         for index, volume in enumerate(targets.volumes):
@@ -90,9 +93,14 @@ class _Solver:
             return None
         if result.refusal_on_main:
             self.openings.cut_off[part] = result.refusal_on_main
-        self._keep(
-            owner, Solution(target, "open", result.pulls, result.question.opened, result.island)
-        )
+        else:
+            self.poses.openable.add(part)
+        opened = result.question.opened
+        outlines = self.finder.part_outlines(part, opened)
+        pull = Solution(target, "open", result.pulls, opened, result.island, outlines=outlines)
+        self._pulls[part] = pull
+        self.openings.settle(part, opened[part])
+        self._keep(owner, pull)
         return result if result.question.aim else None
 
     def serve_volume(self, index: int, part: int | None, answer: Answer | None) -> None:
@@ -164,18 +172,20 @@ class _Solver:
             if is_small or first.island or _share(~covered) < _LEAST_GAIN:
                 break
             rest = aim._replace(goal=aim.goal._replace(points=aim.goal.points[~covered]))
-            answer = self.finder.ask(self.finder.to_reach(site, rest, opened))
+            answer = self.finder.ask(self.finder.to_reach(site, rest, opened, question.previous))
         return max(_share(covered), least)
 
     def _solve_pull(self, part: int, volumes: list[int]) -> Answer | Refusal:
         chain, travel = self.openings.chain(part), self.targets.travels[part]
-        refusal = self.openings.refusal(chain)
+        refusal = self.openings.refusal(chain) or self._clash(chain[:-1])
         if refusal or travel is None:
             return refusal or (Reason.JOINT_BLOCKED, ())
         owner = self.world.parts[part].owner
         site, known = self._site(owner, part), self._known(owner, _REUSE_FOR_VOLUME)
         pulls, pulls_again = tee(
-            self.finder.to_open(site, part, travel.closed.handle, opened)
+            self.finder.to_open(
+                site, part, travel.closed.handle, opened, self._last_pull(chain[:-1])
+            )
             for opened in self.openings.settings(chain)
         )
         for pull in pulls if volumes else ():
@@ -197,18 +207,41 @@ class _Solver:
     ) -> Answer | Refusal:
         """Each of `chains` is a way in, and the first that works is taken."""
         openings = self.openings
-        refusals = {chain: openings.refusal(chain) for chain in chains}
+        refusals = {chain: openings.refusal(chain) or self._clash(chain) for chain in chains}
         usable = [chain for chain, refusal in refusals.items() if refusal is None]
         if not usable:
             return next(refusal for refusal in refusals.values() if refusal)
         usable = [chain for chain in usable if not openings.refusal_on_main(chain)] or usable
 
         def questions() -> Iterator[Question | Reason]:
-            for opened in (opened for chain in usable for opened in openings.settings(chain)):
-                aim = aim_at(opened)
-                yield aim if isinstance(aim, Reason) else self.finder.to_reach(site, aim, opened)
+            for chain in usable:
+                opened = self._as_pulled(chain)
+                aim, previous = aim_at(opened), self._last_pull(chain)
+                yield (
+                    aim
+                    if isinstance(aim, Reason)
+                    else self.finder.to_reach(site, aim, opened, previous)
+                )
 
         return self._solve(questions(), owner, known)
+
+    def _as_pulled(self, chain: Chain) -> Opened:
+        """Each part exactly where its `open` pose leaves it."""
+        return {part: self._pulls[part].opened[part] for part in chain}
+
+    def _last_pull(self, chain: Chain) -> SE2 | None:
+        pull = self._pulls[chain[-1]] if chain else None
+        return pull.stances[0].se2 if pull and not pull.island else None
+
+    def _clash(self, chain: Chain) -> Refusal | None:
+        """Each of two leaves has its `open` pose with the other shut, and may need it to be."""
+        for count, part in enumerate(chain[1:], 1):
+            pull, opened = self._pulls[part], self._as_pulled(chain[: count + 1])
+            if opened == pull.opened or pull.island:
+                continue
+            if not self.finder.has_way(pull.stances[0].se2, opened, self._last_pull(chain[:count])):
+                return Reason.NO_SWING, (self.world.parts[chain[0]].owner,)
+        return None
 
     def _solve(self, questions: Questions, owner: int, known: Floats) -> Answer | Refusal:
         """Questions are costly to put together, and the first is usually enough."""

@@ -4,6 +4,7 @@ Contacts are MuJoCo's own. Lines are clipped against the faces of Qhull's hulls.
 """
 
 import math
+from types import SimpleNamespace
 
 import mujoco
 import numpy as np
@@ -156,3 +157,14 @@ def _vertices(model, geom):
     if kind == GEOM.mjGEOM_CAPSULE:
         return np.vstack([ball * size[0] + (0, 0, end * size[1]) for end in (-1, 1)])
     return ball * (size if kind == GEOM.mjGEOM_ELLIPSOID else size[0])
+
+
+def touched_on_the_way(full, house, drive, every=5):
+    """The bodies that MuJoCo finds the footprint in, at rows of the drive's trajectory."""
+    rows = [SimpleNamespace(x=x, y=y, yaw=yaw) for _, x, y, yaw in drive.trajectory[::-every]]
+    full.collide_only(full.boxes, full.colliders)
+    touched = set()
+    for first in range(0, len(rows), BOXES):
+        full.stand(rows[first : first + BOXES], house.robot, house.manifest.house.floor_z)
+        touched |= {full.name_of(geom) for geom, _ in full.contacts(drive.joint_values)}
+    return touched

@@ -90,15 +90,23 @@ class Oracle:
         for geom in self.full.crossed(shoulders, points, self.solid_for(pose.target, pose.volume)):
             yield f"reaches through {self.full.name_of(geom)}"
 
+    @cached_property
+    def _unyielding(self):
+        """What is fixed, and all furniture even if it has a free joint."""
+        furniture = (item for item in self.objects.values() if item.kind != "pickup")
+        return np.any(
+            [self.full.fixed, *(self.full.geoms_of(o.body) for o in furniture if o.movable)], axis=0
+        )
+
     def solid_for(self, target, volume=None):
-        """What is fixed, and the furniture that is reached into even if it has a free joint."""
+        """What stops the arm: that, and a small thing that is reached into."""
         item = self.objects.get(target)
         if item is None:
             owner = self.objects.get(target.rpartition("/")[0])
-            return self.full.fixed | self.full.geoms_of(owner.body) if owner else self.full.fixed
+            return self._unyielding | self.full.geoms_of(owner.body) if owner else self._unyielding
         if volume:
-            return self.full.fixed | self.full.geoms_of(item.body)
-        return self.full.fixed & ~self.full.geoms_of(item.body)
+            return self._unyielding | self.full.geoms_of(item.body)
+        return self._unyielding & ~self.full.geoms_of(item.body)
 
     def _footprint_faults(self, values):
         for geom, _ in self.full.contacts(values):
@@ -114,7 +122,7 @@ class Oracle:
 
     @cached_property
     def openable(self):
-        return {p.target for p in self.manifest.poses if p.purpose == "open" and p.usable}
+        return {p.target: p for p in self.manifest.poses if p.purpose == "open" and p.usable}
 
     def _joint_faults(self, pose):
         """Whatever a pose has open, the robot must be able to open."""
@@ -125,6 +133,9 @@ class Oracle:
                     yield f"has {joint.id} at {share:.3f} of its range"
                 if pose.usable and joint.id not in self.openable:
                     yield f"needs {joint.id} open, which has no usable pose to open it"
+                pull = self.openable.get(joint.id)
+                if pull and pull.joint_values[joint.name] != pose.joint_values[joint.name]:
+                    yield f"has {joint.id} elsewhere than its open pose leaves it"
                 if any(self.joints[k].name not in pose.joint_values for k in joint.in_front):
                     yield f"has {joint.id} open, but not what is in front of it"
 
@@ -222,6 +233,11 @@ class Oracle:
         refused = {(entry.target, entry.purpose) for entry in manifest.unreachable}
         wanted = {(room.name, "room") for room in manifest.rooms}
         wanted |= {(o.id, "reach") for o in manifest.objects if o.receptacle or o.kind == "pickup"}
+        for joint in self.joints.values():
+            if joint.role in ("door", "drawer", "lid", "lever"):
+                wanted.add((joint.id, "open"))
+            if joint.usable != (joint.id in self.openable):
+                yield f"{joint.id} has usable {joint.usable}, against its poses"
         for volume in self.volumes.values():
             wanted |= {(joint, why) for joint in volume.requires for why in ("open", "reach")}
             if bool(volume.reason) == bool(volume.covered):

@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 from itertools import pairwise
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -9,6 +11,7 @@ import audit
 from audit.calibration.durations import read_durations
 from audit.calibration.run import Settings, run_calibration
 from audit.tasks.spec import builtin_tasks
+from tests.full_model import FullModel
 from tests.small_houses import furnished
 
 
@@ -164,3 +167,47 @@ def test_no_chore_stops_in_view_of_a_thing_that_is_hidden_in_the_open(demo, cali
         (point,) = (demo.pose(volume).point for volume in episode.planted.values())
         chores = [subgoal for subgoal in episode.subgoals if subgoal.phase == "chore"]
         assert not any(demo.visible(subgoal.pose[:2], point) for subgoal in chores)
+
+
+def test_no_step_stands_the_robot_in_a_door_that_the_plan_has_opened(demo, calibrated):
+    full, checked = FullModel(demo.files.xml), set()
+    full.collide_only(full.boxes, full.colliders)
+    for episode in calibrated[1].episodes:
+        opened = {}
+        for subgoal in episode.subgoals:
+            joint = demo.joints.get(subgoal.arguments[0])
+            if subgoal.verb == "OPEN":
+                opened[joint.name] = demo.pose(joint.id, "open").joint_values[joint.name]
+            if opened:
+                checked.add((subgoal.pose, *opened.items()))
+            if subgoal.verb == "CLOSE":
+                del opened[joint.name]
+    assert len(checked) > 10
+    for (x, y, yaw), *values in checked:
+        full.stand([SimpleNamespace(x=x, y=y, yaw=yaw)], demo.robot, 0.0)
+        assert full.contacts(dict(values)) == {}, (x, y, values)
+
+
+def test_no_chore_opens_or_stands_at_a_hiding_place(demo, calibrated):
+    opened = 0
+    for episode in calibrated[1].episodes:
+        hiding = [demo.volumes[key] for key in episode.planted.values() if key in demo.volumes]
+        secret = {address for volume in hiding for address in (volume.id, *volume.requires)}
+        chores = [subgoal for subgoal in episode.subgoals if subgoal.phase == "chore"]
+        assert not [subgoal for subgoal in chores if secret & set(subgoal.arguments)]
+        opened += sum(subgoal.verb == "OPEN" for subgoal in chores)
+    assert opened > 10
+
+
+def test_each_verb_is_worded_as_what_it_does(calibrated):
+    wordings = {
+        "MOVE_TO": r"Navigate to the [a-z ]+",
+        "OPEN": r"open the [a-z ]+\.",
+        "CLOSE": r"close the [a-z ]+\.",
+        "PICK": r"pick up the (?!.* place it )[a-z ]+\.",
+        "PLACE": r"pick up the [a-z ]+ and place it (in or )?on the [a-z ]+\.",
+        "TOGGLE": r"push the [a-z ]+\.",
+    }
+    subgoals = [subgoal for episode in calibrated[1].episodes for subgoal in episode.subgoals]
+    assert {subgoal.verb for subgoal in subgoals} == set(wordings)
+    assert [s.text for s in subgoals if not re.fullmatch(wordings[s.verb], s.text)] == []

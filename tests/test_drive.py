@@ -13,15 +13,11 @@ from audit.driving.driver import Driver
 from navmesh import ROBOTS, NoPathError, bake
 from navmesh.following import Follower
 from navmesh.routes import plan_route
+from tests.full_model import FullModel, touched_on_the_way
 from tests.small_houses import one_room, two_rooms
 
 RBY1 = ROBOTS["rby1"]
 PACES = ["molmospaces", "holonomic"]
-
-
-def footprint(x, y, yaw):
-    box = shapely.affinity.rotate(shapely.box(-0.35, -0.305, 0.35, 0.305), yaw, use_radians=True)
-    return shapely.affinity.translate(box, x, y)
 
 
 def test_the_expert_takes_11_6_seconds_for_5_m_and_two_right_angles():
@@ -57,15 +53,15 @@ def test_turning_from_170_to_minus_170_degrees_takes_20(tmp_path, pace):
 
 
 @pytest.mark.parametrize("pace", PACES)
-def test_a_drive_across_the_demo_arrives_and_stays_clear_by_shapely_too(demo, pace):
+def test_a_drive_across_the_demo_arrives_and_stays_clear_in_the_full_model(demo, pace):
     drive = audit.drive(demo, "Kitchen/Fridge_01", "Bedroom/Dresser_01/joint_02", pace)
     goal, (_, x, y, yaw) = demo.pose("Bedroom/Dresser_01/joint_02"), drive.trajectory[-1]
     assert drive.arrived and not drive.contacts and drive.cause is None
     assert math.hypot(x - goal.x, y - goal.y) <= 0.05
     assert abs(math.remainder(yaw - goal.yaw, math.tau)) <= math.radians(3)
     assert drive.geodesic_m - 0.05 <= drive.distance_m <= 1.4 * drive.geodesic_m
-    solids = shapely.STRtree(demo.navmesh.obstacles.outlines.hulls())
-    assert not solids.query([footprint(*row[1:]) for row in drive.trajectory], "intersects").size
+    assert drive.joint_values == demo.pose("Kitchen/Fridge_01").joint_values | goal.joint_values
+    assert touched_on_the_way(FullModel(demo.files.xml), demo, drive, every=1) == set()
 
 
 def test_the_holonomic_pace_keeps_the_profiles_limits(demo):

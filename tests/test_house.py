@@ -40,7 +40,7 @@ def test_furniture_with_nothing_to_reach_gets_a_spot_in_view_of_it(house):
 
 @pytest.mark.parametrize(
     ("wrong", "right"),
-    [("Kitchen/Frige_01", FRIDGE), ("bedroom", "Bedroom"), ("inst:thor:Demo_Mug_1", MUG)],
+    [("Kitchen/Frige_01", FRIDGE), ("bedrom", "Bedroom"), ("inst:thor:Demo_Mug_1", MUG)],
 )
 def test_a_wrong_name_gets_a_suggestion(house, wrong, right):
     for ask in (

@@ -198,7 +198,8 @@ def test_a_drawer_behind_a_door_that_the_robot_cannot_open_has_no_pose(kit, scan
     kit.wall((3.52, 6), (3.52, 3.5))
     kit.wall((2.3, 6), (2.3, 3.5))
     house = scan(robot)
-    assert house.joints[DOOR].usable
+    assert house.joints[DOOR].free_travel >= robot.open_threshold
+    assert not house.joints[DOOR].usable
     for target, purpose in ((DOOR, "open"), (drawer, "open"), (drawer, "reach"), (MUG, "reach")):
         assert refusal(house, target, purpose)[0] == "no room for the swing"
 

@@ -40,10 +40,9 @@ class Chores:
 
     def add_one(self, plan: Plan, binding: Binding, most_steps: int) -> Plan | None:
         """The plan with one more chore, which keeps clear of the query's things and places."""
-        kinds = [self._carry] * _TRIES * (most_steps >= 4) + [self._look] * _TRIES * (
-            most_steps >= 3
-        )
-        for add in [*kinds, *[self._visit] * _TRIES]:
+        kinds = ((self._carry, 4), (self._look, 3), (self._visit, 1))
+        fitting = (add for add, least_steps in kinds if least_steps <= most_steps)
+        for add in (add for add in fitting for _ in range(_TRIES)):
             longer = plan.copy()
             with suppress(NoPathError):
                 add(longer, binding)
@@ -95,32 +94,21 @@ class Chores:
     def _whereabouts(self, item: Object) -> Whereabouts | None:
         """Where a thing lies, if the robot can get at it."""
         house = self._house
-        if house.why_not(item.id):
+        if not house.usable(item.id):
             return None
-        pose, host = house.pose(item.id), house.objects.get(item.rests_on or "")
-        by_name = {joint.name: joint.id for joint in house.joints.values()}
-        guards = [by_name[name] for name in pose.joint_values]
-        if any(house.why_not(joint, "open") for joint in guards):
-            return None
+        guards, host = house.joints_to_open(item.id), house.objects.get(item.rests_on or "")
+        address = item.id
         if guards:
-            return Whereabouts(
-                guards[-1],
-                house.objects[guards[-1].rpartition("/")[0]],
-                pose,
-                guards,
-                "in",
-                item.id,
-            )
-        usable_host = (
-            host is not None
-            and host.kind == "furniture"
-            and host.receptacle
-            and not house.why_not(host.id)
-        )
-        return (
-            Whereabouts(host.id, host, pose, [], "on", item.id)
-            if host and usable_host
-            else Whereabouts(item.id, item, pose, [], "on", item.id)
+            address = guards[-1]
+        elif host and host.kind == "furniture" and host.receptacle and house.usable(host.id):
+            address = host.id
+        return Whereabouts(
+            address=address,
+            object=house.usability.owners[address],
+            pose=house.pose(item.id),
+            guards=guards,
+            relation="in" if guards else "on",
+            exact=item.id,
         )
 
 

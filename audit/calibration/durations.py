@@ -33,13 +33,14 @@ class VerbTimes:
     @property
     def label(self) -> str:
         assumed = [verb for verb in VERBS if verb not in self.measured and verb != "MOVE_TO"]
-        limit = ", really a time limit" * (self.assumed_s == TIME_LIMIT_S)
-        parts = [f"{', '.join(self.measured)} measured by the user"] * bool(self.measured)
-        parts += [
-            f"{', '.join(assumed) if self.measured else 'manipulation'} assumed at {self.assumed_s}"
-            f" s{limit}"
-        ] * bool(assumed)
-        return "; ".join(parts + ["MOVE_TO simulated"] * ("MOVE_TO" not in self.measured))
+        parts = [f"{', '.join(self.measured)} measured by the user"] if self.measured else []
+        if assumed:
+            verbs = ", ".join(assumed) if self.measured else "manipulation"
+            limit = ", really a time limit" if self.assumed_s == TIME_LIMIT_S else ""
+            parts.append(f"{verbs} assumed at {self.assumed_s} s{limit}")
+        if "MOVE_TO" not in self.measured:
+            parts.append("MOVE_TO simulated")
+        return "; ".join(parts)
 
     def records(self) -> dict[str, VerbTime]:
         times = {verb: VerbTime(self.assumed_s, "assumed") for verb in VERBS} | {

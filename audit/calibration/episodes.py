@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from audit.calibration.chores import Chores
-from audit.calibration.plans import Plan, Step, Trips, Whereabouts
+from audit.calibration.plans import Plan, Step, TripFeatures, Whereabouts
 from audit.house import House
 from audit.tasks.candidates import Stock
 from audit.tasks.judge import Binding, bind, verdicts_for
@@ -59,7 +59,7 @@ class Script(NamedTuple):
 def sample_scripts(
     house: House, tasks: list[TaskSpec], samples: int, pace: Pace, rng: random.Random
 ) -> list[Script]:
-    stock, trips = Stock(house.manifest), Trips(house, pace)
+    stock, trips = Stock(house.manifest), TripFeatures(house, pace)
     chores, scripts = Chores(house, stock, rng), []
     for task, judged in zip(tasks, verdicts_for(house.manifest, tasks), strict=True):
         # Only one built-in task suits L3, so it is sampled more.
@@ -81,7 +81,7 @@ class _Sampler:
         house: House,
         task: TaskSpec,
         binding: Binding,
-        trips: Trips,
+        trips: TripFeatures,
         chores: Chores,
         rng: random.Random,
     ) -> None:
@@ -119,16 +119,19 @@ class _Sampler:
         start = self._house.rooms_along(self._house.navmesh.snap([self._start.at[:2]]).point)[:1]
 
         def script(plan: Plan, names: list[str], to_grade: bool) -> Script:
-            head = (
-                self._house.label,
-                task.name,
-                verdict,
-                task.request,
-                "".join(start),
-                planting,
-                planted,
+            return Script(
+                house=self._house.label,
+                task=task.name,
+                verdict=verdict,
+                request=task.request,
+                start="".join(start),
+                planting_s=planting,
+                planted=planted,
+                chores=plan.chores,
+                steps=plan.steps,
+                grades=names,
+                to_grade=to_grade,
             )
-            return Script(*head, plan.chores, plan.steps, names, to_grade)
 
         found = []
         for grade in grades:

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from audit.calibration.durations import VerbTimes
 from audit.calibration.episodes import GRADES, GradeSpec, Script
-from audit.calibration.timing import seconds_for
+from audit.house.travel_time import seconds_for
 from reports.records.calibration import Episode, Grade, Outlook, Spread, Subgoal, TimingModel
 
 _WANTED_SHARE = 0.9
@@ -46,7 +47,14 @@ def time_scripts(
 def episode_record(timed: Timed) -> Episode:
     script = timed.script
     subgoals = [
-        Subgoal(*step[:5], seconds)
+        Subgoal(
+            phase=step.phase,
+            verb=step.verb,
+            arguments=step.arguments,
+            text=step.text,
+            pose=step.pose,
+            navigation_s=seconds,
+        )
         for step, seconds in zip(script.steps, timed.driving_s, strict=True)
     ]
     return Episode(
@@ -79,17 +87,30 @@ def _grade(
         for label, timed in timings.items()
     }
     lengths = [len(t.script.steps) for t in next(iter(suited.values())) if t.script.to_grade]
-    head = (grade.name, house, grade.window_s, grade.base_tasks, len(lengths))
+    record = partial(
+        Grade,
+        grade=grade.name,
+        house=house,
+        window_s=grade.window_s,
+        base_task_window=grade.base_tasks,
+        episodes=len(lengths),
+    )
     if not lengths:
         need = "leaves work in three rooms" if grade.three_rooms else "is short enough"
-        return Grade(*head, None, None, [], f"{grade.name}: no task that can be hosted {need}.")
+        sentence = f"{grade.name}: no task that can be hosted {need}."
+        return record(base_tasks=None, chance_of_finishing=None, outlooks=[], sentence=sentence)
     outlooks = [_outlook(grade, label, timed) for label, timed in suited.items()]
     chance = round(fmean(success_rate**length for length in lengths), 4)
     sentence = (
         _sentence(grade, outlooks, lengths)
         + f" At {success_rate:.0%} for each base task, {chance:.1%} are finished."
     )
-    return Grade(*head, _spread(lengths), chance, outlooks, sentence)
+    return record(
+        base_tasks=_spread(lengths),
+        chance_of_finishing=chance,
+        outlooks=outlooks,
+        sentence=sentence,
+    )
 
 
 def _outlook(grade: GradeSpec, label: str, timed: list[Timed]) -> Outlook:

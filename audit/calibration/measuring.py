@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from audit.calibration.timing import route_features
 from audit.driving.base import SAMPLE_S
 from audit.driving.colliders import Colliders
 from audit.driving.driver import Driver, follow
 from audit.driving.simulator import Simulator
 from audit.house import House
+from audit.house.travel_time import route_features
 from navmesh import Robot, bake
 from navmesh.following import Follower
 from navmesh.packed import Floats, pack
@@ -94,7 +94,7 @@ def measure_drives(
     house: House, count: int, pace: Pace, model_file: Path | None, rng: random.Random
 ) -> Iterator[Measured]:
     """Between usable poses at different spots: short and long, within and across rooms."""
-    spots = list({pose.xy: pose for pose in reversed(house.manifest.poses) if pose.usable}.values())
+    spots = list({pose.xy: pose for pose in reversed(house.usability.usable_poses)}.values())
     if len(spots) < 2:
         return
     driver = Driver(house, pace, model_file)
@@ -102,7 +102,7 @@ def measure_drives(
         start = rng.choice(spots)
         others = [pose for pose in spots if pose is not start]
         if number % 3 == 0:
-            others = sorted(others, key=lambda pose: house.cost(start, pose))[:_NEIGHBOURS]
+            others = sorted(others, key=lambda pose: house.cost(start.xy, pose.xy))[:_NEIGHBOURS]
         drive = driver.drive(start, rng.choice(others))
         drive.trajectory = []
         clean = (

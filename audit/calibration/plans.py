@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from audit.calibration.timing import FEATURES, route_features
 from audit.calibration.wording import TEMPLATES, noun, part_noun
 from audit.house import House
+from audit.house.locations import End
+from audit.house.travel_time import FEATURES, route_features
+from audit.house.trips import Opened
 from audit.tasks.places import Place
 from navmesh import NoPathError
 from navmesh.packed import Floats
-from navmesh.routes import plan_route
 from navmesh.se2_search import SE2
-from reports.records import poses as pose_records
 from reports.records.calibration import Pace, Verb
 from reports.records.objects import Object
+from reports.records.poses import Pose
 
 
 class Step(NamedTuple):
@@ -39,7 +40,7 @@ class Whereabouts(NamedTuple):
 
     address: str
     object: Object | None
-    pose: pose_records.Pose
+    pose: Pose
     guards: list[str]
     relation: str
     exact: str
@@ -51,7 +52,16 @@ class Whereabouts(NamedTuple):
         pose = house.pose(place.space.id)
         # A double door's volume has a pose for each leaf; the joint's own is then the exact one.
         exact = place.space.id if pose.xy == place.pose.xy else place.address
-        return cls(address, place.object, place.pose, place.guards, relation, exact)
+        # Its door may be another object's.
+        item = house.usability.owners[address]
+        return cls(
+            address=address,
+            object=item,
+            pose=place.pose,
+            guards=place.guards,
+            relation=relation,
+            exact=exact,
+        )
 
     @property
     def noun(self) -> str:
@@ -64,29 +74,24 @@ class Whereabouts(NamedTuple):
         )
 
 
-class Trips:
-    """Plans each trip once. The footprint cannot get to every pose that the disk can."""
+class TripFeatures:
+    """Plans each trip once, round the parts that stand open meanwhile."""
 
     def __init__(self, house: House, pace: Pace) -> None:
         self._house, self._pace = house, pace
-        self._known: dict[tuple[SE2, SE2], Floats | None] = {}
-        self._good: set[SE2] = set()
-        self._bad: set[SE2] = set()
+        self._known: dict[tuple[SE2, SE2, Opened], Floats | None] = {}
 
-    def between(self, start: SE2, goal: SE2) -> Floats:
+    def between(self, start: SE2, goal: SE2, joint_values: dict[str, float]) -> Floats:
         if start == goal:
             return np.zeros(len(FEATURES))
-        if (start, goal) not in self._known and goal not in self._bad:
-            self._known[start, goal] = None
+        house, key = self._house, (start, goal, frozenset(joint_values.items()))
+        if key not in self._known:
+            self._known[key] = None
+            one, other = (End(pose[:2], pose[2], joint_values) for pose in (start, goal))
             with suppress(NoPathError):
-                route = plan_route(self._house.navmesh, self._house.robot, start, goal, self._pace)
-                self._known[start, goal] = route_features(route, self._house.robot, self._pace)
-                self._good |= {start, goal}
-            if (
-                start in self._good and goal not in self._good
-            ):  # Failing is slow, so it is done once.
-                self._bad.add(goal)
-        if (features := self._known.get((start, goal))) is None:
+                route, _ = house.trips.route(one, other, self._pace)
+                self._known[key] = route_features(route, house.robot, self._pace)
+        if (features := self._known[key]) is None:
             raise NoPathError("The footprint cannot get there.")
         return features
 
@@ -95,19 +100,22 @@ class Trips:
 class Plan:
     """Every action leaves the hand empty and the doors shut, so any sequence of them is valid.
 
-    `moved` says where each thing that has been carried now lies.
+    `moved` says where each thing that has been carried now lies, and `opened` what stands open.
     """
 
     house: House
-    trips: Trips
+    trips: TripFeatures
     at: SE2
     phase: Literal["chore", "query"] = "chore"
     steps: list[Step] = field(default_factory=list)
     moved: dict[str, Whereabouts] = field(default_factory=dict)
+    opened: dict[str, float] = field(default_factory=dict)
     chores: int = 0
 
     def copy(self) -> "Plan":
-        return replace(self, steps=list(self.steps), moved=dict(self.moved))
+        return replace(
+            self, steps=list(self.steps), moved=dict(self.moved), opened=dict(self.opened)
+        )
 
     def visit(self, room: str) -> None:
         self._add("MOVE_TO", [room], self.house.pose(room), place=noun(room))
@@ -144,7 +152,7 @@ class Plan:
     def _arrive(self, where: Whereabouts) -> None:
         first = self.house.pose(where.guards[0], "open") if where.guards else where.pose
         # At N0 the robot appears at the address's first pose, which must be the one that reaches.
-        usual = where.address if not self.house.why_not(where.address) else where.exact
+        usual = where.address if self.house.usable(where.address) else where.exact
         address = usual if self.house.pose(usual).xy == where.pose.xy else where.exact
         self._add(
             "MOVE_TO",
@@ -160,21 +168,28 @@ class Plan:
             self._work("CLOSE", joint)
 
     def _work(self, verb: Verb, joint: str) -> None:
-        owner = self.house.objects[joint.rpartition("/")[0]]
-        self._add(verb, [joint], self.house.pose(joint, "open"), place=part_noun(owner, joint))
+        owner, pose = self.house.usability.owners[joint], self.house.pose(joint, "open")
+        self._add(verb, [joint], pose, place=part_noun(owner, joint))
+        name = self.house.joints[joint].name
+        if verb == "OPEN":
+            self.opened[name] = pose.joint_values[name]
+        else:
+            del self.opened[name]
 
     def _add(
         self,
         verb: Verb,
         arguments: list[str],
-        pose: pose_records.Pose,
+        pose: Pose,
         template: str = "",
         **words: str,
     ) -> None:
-        to = (pose.x, pose.y, pose.yaw)
+        to = pose.se2
         text = TEMPLATES[template or verb].format(**words)
         self.steps.append(
-            Step(self.phase, verb, arguments, text, to, self.trips.between(self.at, to))
+            Step(
+                self.phase, verb, arguments, text, to, self.trips.between(self.at, to, self.opened)
+            )
         )
         self.at = to
 

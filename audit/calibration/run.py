@@ -13,9 +13,10 @@ from audit.calibration.durations import TIME_LIMIT_S, TIMELINE_S, VerbTimes, rea
 from audit.calibration.episodes import Script, sample_scripts
 from audit.calibration.grades import Timed, episode_record, grade_records, time_scripts
 from audit.calibration.measuring import Measured, measure_base, measure_drives
-from audit.calibration.timing import fit_timing, seconds_for
+from audit.calibration.timing import fit_timing
 from audit.calibration.wording import TEMPLATE_VERSION
 from audit.house import House
+from audit.house.travel_time import seconds_for
 from audit.tasks.spec import load_tasks
 from audit.workers.child import Failure
 from audit.workers.pool import USUAL_TIMEOUT_S, Pool

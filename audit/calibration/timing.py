@@ -1,28 +1,10 @@
-"""Navigate-to time as a linear function of a planned route's distance and turning."""
-
-import math
-from contextlib import suppress
+"""Fits Navigate-to time to the features of the routes that were driven."""
 
 import numpy as np
 
-from audit.driving.ends import ends_of
-from audit.house import House, Location
-from navmesh import NoPathError, Robot
-from navmesh.following import Follower, top_rates
+from audit.house.travel_time import FEATURES
 from navmesh.packed import Flags, Floats
-from navmesh.routes import Route, plan_route
-from reports.records.calibration import Calibration, Pace, TimingModel
-
-FEATURES = ("distance_m", "turn_rad", "slowing_s")
-
-
-def route_features(route: Route, robot: Robot, pace: Pace) -> Floats:
-    """Distance; the turning that does not fit into the travel; and time planned below top rate."""
-    speed, turn_rate = top_rates(robot, pace)
-    distance = route.lengths.sum()
-    turning = np.maximum(route.turns - route.lengths * turn_rate / speed, 0).sum()
-    planned = Follower(route, robot, pace).planned_s
-    return np.array([distance, turning, planned - distance / speed - turning / turn_rate])
+from reports.records.calibration import Pace, TimingModel
 
 
 def fit_timing(features: Floats, seconds: Floats, held_out: Flags, pace: Pace) -> TimingModel:
@@ -43,24 +25,3 @@ def _least_squares(features: Floats, seconds: Floats, held_out: Flags) -> tuple[
     design = np.column_stack([np.ones(len(seconds)), features]) / seconds[:, None]
     weights = np.linalg.lstsq(design[~held_out], np.ones((~held_out).sum()), rcond=1e-8)[0].round(5)
     return (weights + 0.0).tolist(), round(float(np.abs(design[held_out] @ weights - 1).mean()), 4)
-
-
-def seconds_for(model: TimingModel, features: Floats) -> float:
-    if not features.any():
-        return 0.0
-    weights = [model.coefficients.get(name, 0.0) for name in FEATURES]
-    return round(max(model.intercept_s + float(features @ weights), 0.2), 2)
-
-
-def predicted_time(
-    house: House, calibration: Calibration, start: Location, goal: Location
-) -> float:
-    """To the first of the goal's poses that the footprint gets to, as a drive would go."""
-    if math.isinf(house.cost(start, goal)):
-        return math.inf
-    model, (first, goals) = calibration.timing_model, ends_of(house, start, goal)
-    for pose in goals:
-        with suppress(NoPathError):
-            route = plan_route(house.navmesh, house.robot, first, pose, model.pace)
-            return seconds_for(model, route_features(route, house.robot, model.pace))
-    return math.inf

@@ -25,14 +25,20 @@ class Simulator:
     """Each route gets a model of its own, as a step's time grows with the geoms in the model."""
 
     def __init__(self, colliders: Colliders, robot: Robot, model_file: Path | None = None) -> None:
-        self._colliders, self._spec = colliders, base_spec(robot, model_file)
-        self._reach = robot.turning_radius_m + (_NEAR_OWN_MODEL_M if model_file else _NEAR_M)
-        self._candidates = np.arange(colliders.solids.size)
-        if model_file is None:  # An upright box cannot get to a solid that another one surrounds.
-            outlines, sources = slice_solids(colliders.solids, robot.step_m, robot.height_m)
-            self._candidates = sources[uncovered(outlines, np.zeros((len(sources), 2)))]
+        self._robot, self._spec = robot, base_spec(robot, model_file)
+        self._is_box = model_file is None
+        self._reach = robot.turning_radius_m + (_NEAR_M if self._is_box else _NEAR_OWN_MODEL_M)
         self.touched: dict[str, None] = {}
         self.label = model_file.name if model_file else f"{robot.name} footprint"
+        self.set_colliders(colliders)
+
+    def set_colliders(self, colliders: Colliders) -> None:
+        """For the next `start`."""
+        self._colliders, self._candidates = colliders, np.arange(colliders.solids.size)
+        if self._is_box:  # An upright box cannot get to a solid that another one surrounds.
+            robot = self._robot
+            outlines, sources = slice_solids(colliders.solids, robot.step_m, robot.height_m)
+            self._candidates = sources[uncovered(outlines, np.zeros((len(sources), 2)))]
 
     @property
     def pose(self) -> SE2:

@@ -7,8 +7,9 @@ from audit.findings.placement import placement_findings
 from audit.findings.sources import source_findings
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
-from reports.files.text import because
 from reports.records.manifest import Manifest
+from reports.records.poses import because
+from reports.records.usability import Usability
 from reports.records.verdicts import Finding
 
 _TIGHT_M = 0.01
@@ -42,6 +43,7 @@ def _overlaps(survey: Survey, addresses: Addresses) -> Iterator[Finding]:
 def _access(manifest: Manifest) -> Iterator[Finding]:
     if not manifest.navmesh.islands:
         yield finding("no-free-floor", manifest.house.name, "The robot fits nowhere in this house.")
+    usability = Usability(manifest)
     cut_off = {room.name for room in manifest.rooms if not room.reachable}
     for room in manifest.rooms:
         if room.narrowest is not None:
@@ -49,15 +51,17 @@ def _access(manifest: Manifest) -> Iterator[Finding]:
                 f"The robot needs {2 * manifest.robot.radius_m:.3f} m, and"
                 f" {room.narrowest.describe()}."
             )
+            if room.widest_radius_m >= manifest.robot.radius_m:
+                message = f"Only the disk gets in, not the footprint: {room.narrowest.describe()}."
             yield finding("room-unreachable", room.name, message)
         elif (spare := room.widest_radius_m - manifest.robot.radius_m) < _TIGHT_M:
             message = f"The robot gets in with {max(spare, 0) * 1000:.0f} mm to spare on each side."
             yield finding("room-tight", room.name, message)
-    usable = {pose.target for pose in manifest.poses if pose.usable and pose.purpose == "reach"}
     reasons = {entry.target: entry for entry in manifest.unreachable if entry.purpose == "reach"}
     for item in manifest.objects:
         for joint in item.joints:
-            if not joint.usable and joint.blockers and joint.role != "handle":
+            is_blocked = (joint.free_travel or 0.0) < (joint.opened_at or 0.0)
+            if is_blocked and joint.blockers and joint.role != "handle":
                 message = (
                     f"It opens {joint.free_travel:.0%} of its range before it hits"
                     f" {', '.join(joint.blockers)}."
@@ -66,7 +70,7 @@ def _access(manifest: Manifest) -> Iterator[Finding]:
                 usual = item.kind == "pickup" or joint.value == joint.open
                 if joint.blockers != [item.id]:
                     yield finding("joint-blocked", joint.id, message, usual)
-        if item.id in usable or not (item.receptacle or item.kind == "pickup"):
+        if not (item.receptacle or item.kind == "pickup") or usability.usable(item.id, "reach"):
             continue
         why = "its pose is off the main island"
         if entry := reasons.get(item.id):

@@ -90,7 +90,7 @@ def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
         anchor=vector(part.hinge[0], 4),
         axis=vector(part.hinge[1], 5),
         carried_by=None if part.parent == STATIC else addresses.joints[part.parent],
-        usable=free is not None and free >= part.opened_share,
+        usable=index in survey.poses.openable,
         blockers=sorted(addresses.objects[k] for k in travel.free.blockers) if travel else [],
         in_front=[addresses.joints[k] for k in travel.fronts] if travel else [],
         handle=vector(travel.closed.handle[0]) if travel else None,

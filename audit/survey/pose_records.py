@@ -1,8 +1,12 @@
 """A survey's poses, reasons and gaps as records."""
 
+from itertools import pairwise
+
 from audit.survey.addresses import Addresses
-from audit.survey.rounding import number, vector
+from audit.survey.rounding import number, rows, vector
 from audit.survey.surveying import Survey
+from navmesh.packed import Packed
+from reports.records.coordinates import XY
 from reports.records.poses import Alternative, Gap, Pose, Unreachable
 from standing_poses import results
 from standing_poses.results import Failure, Stance, Target
@@ -33,8 +37,17 @@ def gap_records(survey: Survey, addresses: Addresses) -> list[Gap]:
         owner = addresses.objects[volume.owner]
         found = results.Solution(Target("object", volume.owner), "reach", stances, {}, 0)
         pose = _pose(survey, addresses, f"{owner}/under", found) if stances else None
-        box = vector(volume.centre), vector(2 * volume.half), number(volume.yaw)
-        records.append(Gap(f"{owner}/under", owner, *box, pose, reason and reason.value))
+        records.append(
+            Gap(
+                id=f"{owner}/under",
+                object=owner,
+                center=vector(volume.centre),
+                size=vector(2 * volume.half),
+                yaw=number(volume.yaw),
+                pose=pose,
+                reason=reason and reason.value,
+            )
+        )
     return sorted(records, key=lambda gap: gap.id)
 
 
@@ -45,13 +58,14 @@ def _pose(survey: Survey, addresses: Addresses, target: str, pose: results.Solut
         shoulder = round(stance.shoulder_z - scene.floor.z, 4)
         # Rounded down, so that a margin that is asked for is really there.
         clearance = int(stance.clearance_m * 1000 + 1e-6) / 1000
+        u, v, w = stance.point  # The search has rounded it. Adding zero turns -0.0 into 0.0.
         return Alternative(
-            stance.x + 0.0,
-            stance.y + 0.0,
-            stance.yaw + 0.0,
-            vector(stance.point),
-            shoulder,
-            clearance,
+            x=stance.x + 0.0,
+            y=stance.y + 0.0,
+            yaw=stance.yaw + 0.0,
+            point=(u + 0.0, v + 0.0, w + 0.0),
+            shoulder_m=shoulder,
+            clearance_m=clearance,
         )
 
     best, *others = map(alternative, pose.stances)
@@ -74,4 +88,11 @@ def _pose(survey: Survey, addresses: Addresses, target: str, pose: results.Solut
         volume=None if pose.volume is None else addresses.volumes[pose.volume],
         covers=None if pose.covers is None else number(pose.covers),
         alternatives=others,
+        drivable=pose.island == 0,
+        part_outlines=[] if pose.outlines is None else _rings(pose.outlines),
     )
+
+
+def _rings(outlines: Packed) -> list[list[XY]]:
+    corners, starts = rows(outlines.points), outlines.starts.tolist()
+    return [list(dict.fromkeys(corners[first:last])) for first, last in pairwise(starts)]

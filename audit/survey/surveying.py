@@ -52,9 +52,9 @@ def survey(scene: Scene, storage: Storage, robot: Robot) -> Survey:
     finder = Finder(world, Floorplan(mesh, [room.polygon for room in floor.rooms], doorways), robot)
     sites = [Site(*pair) for pair in zip(storage.nearest_rooms, storage.fronts, strict=True)]
     things = find_things(scene, storage)
-    levers = [k for k, role in enumerate(roles) if role == "lever"]
+    movable = [k for k, role in enumerate(roles) if role in ("door", "drawer", "lid", "lever")]
     poses = find_poses(
-        finder, Targets(sites, storage.volumes, storage.access, storage.travels, things, levers)
+        finder, Targets(sites, storage.volumes, storage.access, storage.travels, things, movable)
     )
     structural = np.array([item.kind == "structure" for item in scene.items], bool)
     spans = np.array([link.span for link in links]).reshape(-1, 4)

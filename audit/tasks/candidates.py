@@ -8,6 +8,7 @@ from audit.tasks.spec import ANY, PlaceSpec, TaskSpec, ThingSpec
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
 from reports.records.poses import Pose
+from reports.records.usability import Usability
 from reports.records.verdicts import HidingPlace
 
 Size = tuple[float, float, float]
@@ -50,13 +51,14 @@ class Stock:
 
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
+        usability = Usability(manifest)
         self.places = list(usable_places(manifest))
         self.room_poses: dict[str, Pose] = {
-            p.target: p for p in manifest.poses if p.usable and p.purpose == "room"
+            p.target: p for p in usability.usable_poses if p.purpose == "room"
         }
         self._hiding = {place.volume: place for place in manifest.hiding_places}
         self._room_types = {room.name: room.type for room in manifest.rooms}
-        self._usable = {(pose.target, pose.purpose) for pose in manifest.poses if pose.usable}
+        self._usable = usability.usable
         self._contents = defaultdict(list)
         for item in manifest.objects:
             self._contents[item.in_volume].append(item)
@@ -71,7 +73,7 @@ class Stock:
             for item in self.manifest.objects
             if item.kind == "pickup"
             and item.movable
-            and (item.id, "reach") in self._usable
+            and self._usable(item.id, "reach")
             and item.id not in faulty
         ]
         chosen: dict[str, list[Object]] = {}
@@ -131,7 +133,7 @@ class Stock:
                 (joint.id, item, None)
                 for item in self.manifest.objects
                 for joint in item.joints
-                if joint.role == "lever" and joint.usable and (joint.id, "open") in self._usable
+                if joint.role == "lever" and self._usable(joint.id, "open")
             ]
         return [(p.address, p.object, p) for p in self.places if _is_of_kind(p, spec)]
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from reports.records.manifest import Manifest
 from reports.records.objects import Object, Volume
 from reports.records.poses import Gap, Pose
+from reports.records.usability import Usability
 
 
 class Place(NamedTuple):
@@ -17,12 +18,7 @@ class Place(NamedTuple):
     space: Volume | Gap
     pose: Pose
     room: str
-
-    @property
-    def guards(self) -> list[str]:
-        """The joints that its pose opens, in order."""
-        names = {joint.name: joint.id for joint in self.object.joints}
-        return [names[name] for name in self.pose.joint_values if name in names]
+    guards: list[str]  # The joints that its pose opens, in order.
 
     @property
     def requires(self) -> list[str]:
@@ -42,14 +38,13 @@ class Place(NamedTuple):
 
 def usable_places(manifest: Manifest) -> Iterator[Place]:
     """Each volume and gap of furniture that the robot can get to, open and reach into."""
-    openable = {pose.target for pose in manifest.poses if pose.usable and pose.purpose == "open"}
+    usability = Usability(manifest)
     doubtful = {
         f.subject for f in manifest.findings if f.code in ("opened-without-ref", "joint-unlimited")
     }
     by_volume: dict[str | None, list[Pose]] = defaultdict(list)
-    for pose in manifest.poses:
-        if pose.usable:
-            by_volume[pose.volume].append(pose)
+    for pose in usability.usable_poses:
+        by_volume[pose.volume].append(pose)
     objects = {item.id: item for item in manifest.objects if item.kind == "furniture" and item.room}
     for item in objects.values():
         for volume in item.volumes:
@@ -62,10 +57,11 @@ def usable_places(manifest: Manifest) -> Iterator[Place]:
             for pose in sorted(
                 poses, key=lambda p: -volume.requires.index(p.target) if volume.requires else 0
             ):
-                place = Place(pose.target, item, volume, pose, item.room or "")
-                if openable.issuperset(place.guards) and doubtful.isdisjoint(place.guards):
-                    yield place
+                guards = [joint.id for joint in usability.opening_order(pose)]
+                if doubtful.isdisjoint(guards):
+                    yield Place(pose.target, item, volume, pose, item.room or "", guards)
                     break
     for gap in manifest.gaps:
-        if gap.pose and gap.object in objects:
-            yield Place(gap.id, objects[gap.object], gap, gap.pose, objects[gap.object].room or "")
+        if gap.pose and gap.object in objects and usability.usable(gap.id):
+            item = objects[gap.object]
+            yield Place(gap.id, item, gap, gap.pose, item.room or "", [])

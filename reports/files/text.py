@@ -49,10 +49,6 @@ def first_few(names: Sequence[str], most: int) -> str:
     return ", ".join([*names[:most], "..."] if len(names) > most else names)
 
 
-def because(reason: str, blockers: Sequence[str]) -> str:
-    return f"{reason} ({', '.join(blockers)})" if blockers else reason
-
-
 def natural(text: str) -> list[str | int]:
     """A sort key under which val_9 comes before val_10."""
     return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"([0-9]+)", text))]

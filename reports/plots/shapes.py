@@ -15,6 +15,7 @@ from reports.records.geometry import blocking, floor_of, islands_of, outlines_of
 from reports.records.layout import Solid
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
+from reports.records.usability import Usability
 
 # Seams this narrow between one object's colliders are closed, so that it reads as one shape.
 _SEAM_M = 0.012
@@ -108,7 +109,8 @@ class PlanShapes:
         """The targets that the scan tried, and found no usable pose for."""
         poses = self.manifest.poses
         tried = {entry.target for entry in self.manifest.unreachable} | {p.target for p in poses}
-        return tried - {pose.target for pose in poses if pose.usable}
+        usability = Usability(self.manifest)
+        return {target for target in tried if not usability.usable(target)}
 
     @cached_property
     def missed(self) -> list[tuple[Object, XY]]:

@@ -15,6 +15,7 @@ class Drive(Struct):
     """A drive in physics. `trajectory` has rows of [t, x, y, yaw], and `contacts` objects' ids.
 
     `cause` says why it did not arrive or did touch something. `notes` tell of other poses tried.
+    `joint_values` were open all the way.
     """
 
     house: str
@@ -33,6 +34,7 @@ class Drive(Struct):
     notes: list[str]
     goal_pose: tuple[float, float, float]
     trajectory: list[tuple[float, float, float, float]]
+    joint_values: dict[str, float] = {}
 
 
 class BaseSpeed(Struct):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from reports.records.manifest import Manifest
 from reports.records.summary import Summary, summarise
+from reports.records.usability import Usability
 from reports.records.verdicts import Finding, Severity, Verdict
 
 
@@ -36,13 +37,14 @@ def digest_of(manifest: Manifest, folder: str, findings: list[Finding]) -> Diges
     articulated = Counter(item.type for item in things if item.articulated)
     types = Counter(item.type for item in things)
     codes = Counter((finding.code, finding.severity) for finding in findings)
-    rows = list({pose.xy: row for row, pose in enumerate(manifest.poses) if pose.usable}.values())
+    spots = {pose.xy for pose in Usability(manifest).usable_poses}
+    rows = list({p.xy: row for row, p in enumerate(manifest.poses) if p.xy in spots}.values())
     trips = np.array([manifest.costs_m[a][b] for a in rows for b in rows if a < b], float)
     trips = trips[np.isfinite(trips)]
     return Digest(
-        summary,
-        {name: (number, articulated[name]) for name, number in types.items()},
-        [(code, severity, number) for (code, severity), number in codes.items()],
-        {task.task: task.verdict for task in manifest.tasks},
-        (float(np.median(trips)), float(trips.max())) if len(trips) else None,
+        summary=summary,
+        types={name: (number, articulated[name]) for name, number in types.items()},
+        findings=[(code, severity, number) for (code, severity), number in codes.items()],
+        tasks={task.task: task.verdict for task in manifest.tasks},
+        trip_m=(float(np.median(trips)), float(trips.max())) if len(trips) else None,
     )

@@ -1,16 +1,19 @@
 """Turns a manifest's numbers back into shapes that can be queried and drawn."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 import shapely
 
-from navmesh import NavMesh
+from navmesh import NavMesh, Robot
 from navmesh.obstacles import gather_obstacles
-from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
+from navmesh.packed import Floats, Ints, Packed, from_starts, pack, starts_of
+from reports.records.coordinates import XY
 from reports.records.layout import Solid
 from reports.records.manifest import Manifest
+from reports.records.objects import Joint
 
 COLLIDERS = ("wall", "furniture", "glass", "pickup")
 
@@ -55,10 +58,14 @@ def prism_mesh(ring: Floats, low: float, high: float) -> tuple[Floats, Ints]:
     return vertices, np.array(faces)
 
 
+def _band(manifest: Manifest) -> tuple[float, float]:
+    floor_z, robot = manifest.house.floor_z, manifest.robot
+    return round(floor_z + robot.step_m, 3), round(floor_z + robot.height_m, 3)
+
+
 def blocking(manifest: Manifest) -> list[int]:
     """The indices of the solids that the robot's base can hit."""
-    low = round(manifest.house.floor_z + manifest.robot.step_m, 3)
-    high = round(manifest.house.floor_z + manifest.robot.height_m, 3)
+    low, high = _band(manifest)
     return [
         index
         for index, solid in enumerate(manifest.solids)
@@ -75,3 +82,30 @@ def navmesh_of(manifest: Manifest) -> NavMesh:
     outlines = outlines_of(solids)
     obstacles = gather_obstacles(floor_of(manifest), outlines, np.array(sources, np.int64), tall)
     return NavMesh(islands_of(manifest), obstacles, manifest.robot.radius_m)
+
+
+def part_outlines(manifest: Manifest, joint: Joint, value: float) -> Packed:
+    """Where a joint's part is in the base's way at `value`.
+
+    If no pose has that recorded, it is the box round the part when fully open, or its whole swing.
+    """
+    for pose in manifest.poses:
+        is_pull = pose.target == joint.id and pose.purpose == "open" and pose.drivable is not None
+        if is_pull and pose.joint_values[joint.name] == value:
+            return pack(pose.part_outlines, 2)
+    kind, (low, high) = "open" if value == joint.open else "swing", _band(manifest)
+    own = (solid for solid in manifest.solids if solid.joint == joint.id and solid.kind == kind)
+    return outlines_of([solid for solid in own if solid.z[1] > low and solid.z[0] < high])
+
+
+def touches(outlines: Packed, robot: Robot, xy: XY, yaw: float | None) -> bool:
+    """Whether the footprint overlaps any of them. With no yaw, whether it does at every yaw."""
+    if not outlines.size:
+        return False
+    ahead, aside = robot.half_footprint_m
+    if yaw is None:
+        return bool(shapely.dwithin(outlines.hulls(), shapely.Point(xy), min(ahead, aside)).any())
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    corners = np.array([(ahead, aside), (-ahead, aside), (-ahead, -aside), (ahead, -aside)])
+    footprint = shapely.Polygon(corners @ [[cos, sin], [-sin, cos]] + xy)
+    return bool(shapely.intersects(outlines.hulls(), footprint).any())

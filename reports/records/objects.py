@@ -16,7 +16,7 @@ class Joint(Struct):
     `opened_at` is the share of its range at which it counts as opened: the robot's
     `open_threshold`, or less for a hinge that can turn past 120°.
     It turns about, or slides along, `axis` through `anchor`, and rides on the joint `carried_by`.
-    `in_front` must open first. `usable`: it is free to move at least as far as `open_threshold`.
+    `in_front` must open first. `usable`: it has a usable `open` pose.
     """
 
     id: str

@@ -1,13 +1,17 @@
 """A manifest's standing poses, and the targets that have none."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from navmesh.se2_search import SE2
 from reports.records.coordinates import XY, XYZ
 
 Purpose = Literal["reach", "open", "room"]
+# Joint values are stored to five places.
+SAME_VALUE = 2e-5
 
 
 class Alternative(Struct):
@@ -26,6 +30,8 @@ class Pose(Struct):
 
     `clearance_m` is the gap round the footprint, up to 0.5. `covers` is the share of `volume` in
     reach. A pose off the main island is not `usable`: the robot cannot get there.
+    `drivable`: the footprint gets there too; it is null where the scan did not check that.
+    `part_outlines` are where an `open` pose leaves its part in the way of the base.
     """
 
     target: str
@@ -42,10 +48,16 @@ class Pose(Struct):
     volume: str | None
     covers: float | None
     alternatives: list[Alternative]
+    drivable: bool | None = None
+    part_outlines: list[list[XY]] = []
 
     @property
     def xy(self) -> XY:
         return self.x, self.y
+
+    @property
+    def se2(self) -> SE2:
+        return self.x, self.y, self.yaw
 
     @property
     def quaternion(self) -> tuple[float, float, float, float]:
@@ -71,3 +83,7 @@ class Gap(Struct):
     yaw: float
     pose: Pose | None
     reason: str | None
+
+
+def because(reason: str, blockers: Sequence[str]) -> str:
+    return f"{reason} ({', '.join(blockers)})" if blockers else reason

@@ -3,6 +3,7 @@
 import msgspec
 
 from reports.records.manifest import Manifest
+from reports.records.usability import Usability
 
 
 class Summary(msgspec.Struct):
@@ -33,7 +34,7 @@ class Summary(msgspec.Struct):
 
 
 def summarise(manifest: Manifest, folder: str) -> Summary:
-    usable = {pose.target for pose in manifest.poses if pose.usable}
+    usable = Usability(manifest).usable
     receptacles = [
         item for item in manifest.objects if item.receptacle and item.kind == "furniture"
     ]
@@ -48,7 +49,7 @@ def summarise(manifest: Manifest, folder: str) -> Summary:
         house=manifest.house.name,
         robot=manifest.robot.name,
         rooms=len(manifest.rooms),
-        rooms_cut_off=sum(not room.reachable for room in manifest.rooms),
+        rooms_cut_off=sum(not usable(room.name) for room in manifest.rooms),
         floor_m2=round(sum(room.area_m2 for room in manifest.rooms), 2),
         free_m2=round(manifest.navmesh.area_m2, 2),
         islands=len(manifest.navmesh.islands),
@@ -56,7 +57,7 @@ def summarise(manifest: Manifest, folder: str) -> Summary:
         articulated=sum(item.articulated for item in manifest.objects),
         joints=sum(len(item.joints) for item in manifest.objects),
         receptacles=len(receptacles),
-        receptacles_reachable=sum(item.id in usable for item in receptacles),
+        receptacles_reachable=sum(usable(item.id) for item in receptacles),
         poses=len(manifest.poses),
         errors=severities.count("error"),
         warnings=severities.count("warning"),

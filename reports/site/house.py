@@ -7,13 +7,14 @@ from typing import Any
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from reports.files.text import because, printable
+from reports.files.text import printable
 from reports.plots.labels import ROOM_SCALE, place_labels
 from reports.plots.plan import describe, house_title
 from reports.plots.shapes import PlanShapes, centre_of, rings_of
 from reports.records.digest import Digest
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
+from reports.records.poses import because
 from reports.records.verdicts import Finding
 from reports.site.paths import path_table
 from reports.site.rendering import render
@@ -84,8 +85,7 @@ def _cards(
                     "id": joint.id,
                     "text": f"{joint.role}, {joint.kind}, {joint.closed:.3g} to {joint.open:.3g} "
                     + ("rad" if joint.kind == "hinge" else "m"),
-                    "problems": reasons[joint.id]
-                    + ([] if joint.usable else ["Does not open far enough"]),
+                    "problems": reasons[joint.id],
                 }
                 for joint in (item.joints if item else [])
             ],

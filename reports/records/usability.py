@@ -48,7 +48,8 @@ class Usability:
             if volume.reason:
                 self._reasons[volume.id, "reach"] = because(volume.reason, volume.blockers)
         for gap in manifest.gaps:
-            self.owners[gap.id] = self.owners[gap.object]
+            if gap.object in self.owners:
+                self.owners[gap.id] = self.owners[gap.object]
             if gap.pose:
                 self._poses[gap.id, "reach"].append(gap.pose)
             else:

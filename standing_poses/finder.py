@@ -64,6 +64,11 @@ class Finder(Questioner):
     def spots_in(self, box: Floats, spacing: float) -> Spots:
         return find_spots(self.floorplan, box, spacing, self.robot.radius_m + AMPLE_M)
 
+    def fine_spots(self, questions: list[Question]) -> Spots:
+        low, high = bounds(np.concatenate([q.aims[-1].goal.points[:, 0, :2] for q in questions]))
+        reach = questions[0].aims[-1].goal.reach
+        return self.spots_in(np.append(low - reach, high + reach), FINE_M)
+
     def terrain(self, opened: Opened) -> Terrain:
         key = key_of(opened)
         if key not in self._terrains:
@@ -132,12 +137,10 @@ class Finder(Questioner):
 
     def insist(self, questions: list[Question], owner: int) -> Answer | Refusal:
         """Where the coarse spots gave no answer: fine spots, harder ways, then other islands."""
-        points = np.concatenate([q.aims[-1].goal.points[:, :1] for q in questions])
-        reach = questions[0].aims[-1].goal.reach
-        if not is_within(self.floorplan.mesh.boundary, points, reach):
+        boundary, goals = self.floorplan.mesh.boundary, (q.aims[-1].goal for q in questions)
+        if not any(is_within(boundary, goal.points, goal.reach) for goal in goals):
             return self.explain(questions, owner)
-        low, high = bounds(points[:, 0, :2].copy())
-        fine = self.spots_in(np.append(low - reach, high + reach), FINE_M)
+        fine = self.fine_spots(questions)
         for question in questions if (fine.islands == 0).any() else ():
             if answer := self.ask(question, spots=fine):
                 return answer

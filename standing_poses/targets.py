@@ -9,9 +9,9 @@ from itertools import tee
 import numpy as np
 
 from navmesh.packed import Floats
-from navmesh.se2_search import SE2
 from standing_poses.finder import NO_SPOTS, Answer, Finder
 from standing_poses.openings import Chain, Openings
+from standing_poses.pulls import Pulls
 from standing_poses.questions import Aim, Question
 from standing_poses.results import (
     NO_FRONT,
@@ -76,7 +76,7 @@ class _Solver:
         self.finder, self.world, self.targets = finder, finder.world, targets
         self.openings = Openings(self.world, targets.travels)
         self.poses = Outcomes()
-        self._pulls: dict[int, Solution] = {}
+        self._pulls = Pulls(finder, targets.travels)
         self._in_use: dict[int | None, dict[tuple[float, ...], None]] = defaultdict(dict)
         self._unguarded: dict[int, list[int]] = defaultdict(list)
         for index, volume in enumerate(targets.volumes):
@@ -98,7 +98,7 @@ class _Solver:
         opened = result.question.opened
         outlines = self.finder.part_outlines(part, opened)
         pull = Solution(target, "open", result.pulls, opened, result.island, outlines=outlines)
-        self._pulls[part] = pull
+        self._pulls.found[part] = pull
         self.openings.settle(part, opened[part])
         self._keep(owner, pull)
         return result if result.question.aim else None
@@ -177,25 +177,35 @@ class _Solver:
 
     def _solve_pull(self, part: int, volumes: list[int]) -> Answer | Refusal:
         chain, travel = self.openings.chain(part), self.targets.travels[part]
-        refusal = self.openings.refusal(chain) or self._clash(chain[:-1])
+        refusal = self.openings.refusal(chain) or self._pulls.clash(chain[:-1])
         if refusal or travel is None:
             return refusal or (Reason.JOINT_BLOCKED, ())
         owner = self.world.parts[part].owner
         site, known = self._site(owner, part), self._known(owner, _REUSE_FOR_VOLUME)
-        pulls, pulls_again = tee(
-            self.finder.to_open(
-                site, part, travel.closed.handle, opened, self._last_pull(chain[:-1])
-            )
-            for opened in self.openings.settings(chain)
+        previous, settings = (
+            self._pulls.last_stance(chain[:-1]),
+            list(self.openings.settings(chain)),
         )
-        for pull in pulls if volumes else ():
-            if isinstance(pull, Question):
-                aim = self._aim_at_volume(self.targets.volumes[volumes[0]], pull.opened)
-                if isinstance(aim, Aim) and (
-                    both := self.finder.ask(replace(pull, aim=aim), known)
-                ):
-                    return self.openings.refusal_on_main(chain) or both
+        pull_to = partial(self.finder.to_open, site, part, travel.closed.handle, previous=previous)
+        if not volumes:
+            return self._solve(map(pull_to, settings), owner, known)
+        volume = self.targets.volumes[volumes[0]]
+        if self.world.parts[part].turn_rad:
+            # A door is in the way of all that is behind it, so width matters more than one spot.
+            result = self._solve(map(pull_to, settings), owner, known)
+            if not isinstance(result, Answer) or result.island:
+                return result
+            result = self._pulls.widened(result, part, settings[0][part], pull_to, known)
+            return self._pull_and_reach(result.question, volume, known) or result
+        pulls, pulls_again = tee(map(pull_to, settings))
+        for pull in pulls:
+            if isinstance(pull, Question) and (both := self._pull_and_reach(pull, volume, known)):
+                return self.openings.refusal_on_main(chain) or both
         return self._solve(pulls_again, owner, known)
+
+    def _pull_and_reach(self, pull: Question, volume: Volume, known: Floats) -> Answer | None:
+        aim = self._aim_at_volume(volume, pull.opened)
+        return self.finder.ask(replace(pull, aim=aim), known) if isinstance(aim, Aim) else None
 
     def _solve_reach(
         self,
@@ -207,7 +217,7 @@ class _Solver:
     ) -> Answer | Refusal:
         """Each of `chains` is a way in, and the first that works is taken."""
         openings = self.openings
-        refusals = {chain: openings.refusal(chain) or self._clash(chain) for chain in chains}
+        refusals = {chain: openings.refusal(chain) or self._pulls.clash(chain) for chain in chains}
         usable = [chain for chain, refusal in refusals.items() if refusal is None]
         if not usable:
             return next(refusal for refusal in refusals.values() if refusal)
@@ -215,8 +225,8 @@ class _Solver:
 
         def questions() -> Iterator[Question | Reason]:
             for chain in usable:
-                opened = self._as_pulled(chain)
-                aim, previous = aim_at(opened), self._last_pull(chain)
+                opened = self._pulls.as_pulled(chain)
+                aim, previous = aim_at(opened), self._pulls.last_stance(chain)
                 yield (
                     aim
                     if isinstance(aim, Reason)
@@ -224,24 +234,6 @@ class _Solver:
                 )
 
         return self._solve(questions(), owner, known)
-
-    def _as_pulled(self, chain: Chain) -> Opened:
-        """Each part exactly where its `open` pose leaves it."""
-        return {part: self._pulls[part].opened[part] for part in chain}
-
-    def _last_pull(self, chain: Chain) -> SE2 | None:
-        pull = self._pulls[chain[-1]] if chain else None
-        return pull.stances[0].se2 if pull and not pull.island else None
-
-    def _clash(self, chain: Chain) -> Refusal | None:
-        """Each of two leaves has its `open` pose with the other shut, and may need it to be."""
-        for count, part in enumerate(chain[1:], 1):
-            pull, opened = self._pulls[part], self._as_pulled(chain[: count + 1])
-            if opened == pull.opened or pull.island:
-                continue
-            if not self.finder.has_way(pull.stances[0].se2, opened, self._last_pull(chain[:count])):
-                return Reason.NO_SWING, (self.world.parts[chain[0]].owner,)
-        return None
 
     def _solve(self, questions: Questions, owner: int, known: Floats) -> Answer | Refusal:
         """Questions are costly to put together, and the first is usually enough."""

@@ -191,11 +191,11 @@ def test_a_drawer_behind_a_door_that_the_robot_cannot_open_has_no_pose(kit, scan
     kit.place(cupboard_with_a_drawer(), 3, 5.7)
     kit.place(mug(), 3, 5.6, z=0.32, free=True)
     drawer, robot = f"{CABINET}/joint_01", replace(ROBOT, open_reach_m=0.85)
-    house = scan()
+    house = scan(robot)
     assert house.joints[drawer].in_front == [DOOR]
     assert len(house.pose(MUG).joint_values) == 2
     # A shorter arm opens the door, but not wide enough to let the drawer out.
-    house = scan(robot)
+    house = scan(replace(ROBOT, open_reach_m=0.72))
     assert house.usable(DOOR, "open")
     assert refusal(house, MUG) == ("no room for the swing", [CABINET])
     # In an alcove, no spot is both clear of the door and in reach of its handle all the way.

@@ -7,7 +7,8 @@ import pytest
 
 import audit
 from audit.scene.locate import Locator
-from benchmarks.pose_coverage import BruteForce, Tally
+from benchmarks.brute_force import BruteForce
+from benchmarks.pose_coverage import Tally
 from tests.full_model import FullModel
 from tests.oracle import Oracle, faults_of
 

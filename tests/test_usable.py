@@ -111,8 +111,8 @@ def test_a_wide_base_takes_the_long_way_through_the_wide_door(tmp_path):
 
 def test_a_pose_round_a_bend_that_no_slide_takes_is_found_and_driven_to(tmp_path):
     kit = one_room(width=6, depth=6)
-    kit.place(f.block("WashingMachine", 2.0, 1.8, 2.0), 1.0, 4.14)
-    kit.wall((2.86, 6), (2.86, 3.14))
+    kit.place(f.block("WashingMachine", 2.0, 1.8, 2.0), 1.0, 4.2)
+    kit.wall((2.78, 6), (2.78, 3.2))
     kit.place(f.table("Desk", 0.4, 0.75, 0.4), 0.25, 5.6)
     house = audit.scan(kit.write(tmp_path))
     assert clean(house, audit.drive(house, "Kitchen", "Kitchen/Desk_01"))

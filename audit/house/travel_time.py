@@ -1,6 +1,5 @@
 """Navigate-to time as a linear function of a planned route's distance and turning."""
 
-
 import numpy as np
 
 from navmesh import Robot

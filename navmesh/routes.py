@@ -1,9 +1,9 @@
 """A way for the real footprint, whose corners stick out past the navmesh's disk."""
 
 import math
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal
 
 import numpy as np
@@ -11,11 +11,12 @@ import shapely
 
 from navmesh.errors import NoPathError
 from navmesh.mesh import NavMesh
-from navmesh.obstacles import footprint_gaps
+from navmesh.obstacles import AMPLE_GAP_M, footprint_gaps
 from navmesh.packed import Floats, Ints
 from navmesh.robot import Robot
+from navmesh.se2_search import SE2, as_se2, find_way, gaps_along, straightened
 from navmesh.slots import slide_out
-from navmesh.squeezing import AMPLE_GAP_M, Pose, gaps_along, squeeze
+from navmesh.turning_floor import TurningFloor
 
 Pace = Literal["molmospaces", "holonomic"]
 
@@ -27,7 +28,7 @@ _LEAST_OPEN_M = 0.35
 _SEARCH_MARGINS_M = (0.6, 2.5)
 # MolmoSpaces' expert goes from waypoint to waypoint this far apart, and turns by this much.
 WAYPOINT_M, TURN_STEP_RAD = 0.125, math.radians(10)
-# It turns on the spot if the path bends by more than this at a waypoint.
+# In a tight place, a move turns the base by no more than this.
 _SHARP_RAD = math.radians(15)
 
 
@@ -55,25 +56,49 @@ def shortest_turn(start: float, end: float) -> float:
     return math.remainder(end - start, math.tau)
 
 
-def plan_route(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> Route:
+def plan_route(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> Route:
     """Follows the navmesh, turning only where there is room. Raises NoPathError if it cannot."""
-    half, start, goal = robot.half_footprint_m, _floats(start), _floats(goal)
+    start, goal = as_se2(start), as_se2(goal)
     try:
         pieces = _pieces(mesh, robot, start, goal, pace)
     except NoPathError:
-        out, back = (slide_out(mesh.obstacles, half, end) for end in (start, goal))
-        if len(out) == len(back) == 1:
+        found = _from_slots(mesh, robot, start, goal, pace)
+        if not (pieces := found or _by_turning_floor(mesh, robot, start, goal, pace)):
             raise
-        pieces = [out, *_pieces(mesh, robot, _floats(out[-1]), _floats(back[-1]), pace), back[::-1]]
-    joined = _finely(_unwrapped(pieces))
-    return Route(joined, gaps_along(mesh.obstacles, half, joined))
+    joined = _unwrapped(pieces)
+    return Route(joined, gaps_along(mesh.obstacles, robot.half_footprint_m, joined))
 
 
-def _pieces(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) -> list[Floats]:
+def _from_slots(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> list[Floats]:
+    out, back = (slide_out(mesh.obstacles, robot.half_footprint_m, end) for end in (start, goal))
+    if len(out) > 1 or len(back) > 1:
+        with suppress(NoPathError):
+            between = _pieces(mesh, robot, as_se2(out[-1]), as_se2(back[-1]), pace)
+            return [_finely(out), *between, _finely(back[::-1])]
+    return []
+
+
+def _by_turning_floor(
+    mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace
+) -> list[Floats]:
+    """The way that made the poses usable, which may be far from the disk's shortest."""
+    floor = TurningFloor(mesh, robot)
+    legs = floor.legs(start, goal)
+    if legs is None:
+        return []
+    inner, wanted = NavMesh(floor.areas, mesh.obstacles, floor.terrain.circle), _preferred(robot)
+    paths = [inner.path(one[-1, :2], other[0, :2], wanted) for one, other in pairwise(legs)]
+    tight = [_finely(straightened(mesh.obstacles, robot.half_footprint_m, leg)) for leg in legs]
+    return _joined(tight, [path.points for path in paths], pace)
+
+
+def _preferred(robot: Robot) -> float:
+    return max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
+
+
+def _pieces(mesh: NavMesh, robot: Robot, start: SE2, goal: SE2, pace: Pace) -> list[Floats]:
     """Open and tight stretches in turn."""
-    path = mesh.path(
-        start[:2], goal[:2], clearance=max(robot.turning_radius_m, robot.radius_m) + _PREFERRED_M
-    )
+    path = mesh.path(start[:2], goal[:2], clearance=_preferred(robot))
     if not path:
         raise NoPathError("The two places are on different islands.")
     line = (
@@ -81,30 +106,28 @@ def _pieces(mesh: NavMesh, robot: Robot, start: Pose, goal: Pose, pace: Pace) ->
     )
     stations = np.array([start[:2], goal[:2]]) if line is None else shapely.get_coordinates(line)
     stations[0], stations[-1] = start[:2], goal[:2]
-    poses, done = [np.array([start])], 0
+    tight, stretches, done = [], [], 0
     for first, last in _tight_stretches(mesh, robot, stations):
         yaws = (start[2] if first == 0 else None, goal[2] if last == len(stations) - 1 else None)
-        through = _through(mesh, robot, stations[first : last + 1], *yaws)
-        poses += [
-            _across(stations[done : first + 1], poses[-1][-1, 2], through[0, 2], pace),
-            through,
-        ]
+        tight.append(_through(mesh, robot, stations[first : last + 1], *yaws))
+        stretches.append(stations[done : first + 1])
         done = last
-    poses.append(_across(stations[done:], poses[-1][-1, 2], goal[2], pace))
-    return poses
+    stretches.append(stations[done:])
+    return _joined([np.array([start]), *tight, np.array([goal])], stretches, pace)
 
 
-def best_yaw(mesh: NavMesh, robot: Robot, xy: Floats, wanted: float) -> float:
-    """The yaw nearest to `wanted` at which the footprint has the most room that matters."""
-    yaws = wanted + np.radians([0, *(sign * 5 * k for k in range(1, 19) for sign in (1, -1))])
-    poses = np.column_stack([np.tile(xy, (len(yaws), 1)), yaws])
-    return float(
-        yaws[footprint_gaps(mesh.obstacles, poses, robot.half_footprint_m, AMPLE_GAP_M).argmax()]
-    )
-
-
-def _floats(pose: Sequence[float]) -> Pose:
-    return float(pose[0]), float(pose[1]), float(pose[2])
+def _joined(tight: list[Floats], stretches: list[Floats], pace: Pace) -> list[Floats]:
+    """Each of the open `stretches` leads from one of the `tight` pieces to the next."""
+    moving = [k for k, stations in enumerate(stretches) if len(stations) > 1]
+    pieces = [tight[0]]
+    for k, (stations, following) in enumerate(zip(stretches, tight[1:], strict=True)):
+        yaws = pieces[-1][-1, 2], following[0, 2]
+        if pace == "holonomic" or _distances_along(stations)[-1] < 1e-6:
+            across = _turning_evenly(stations, *yaws)
+        else:
+            across = _heading_along(stations, *yaws, k == moving[0], k == moving[-1])
+        pieces += [across, following]
+    return pieces
 
 
 def _tight_stretches(mesh: NavMesh, robot: Robot, stations: Floats) -> list[tuple[int, int]]:
@@ -131,8 +154,8 @@ def _through(
     half, (dx, dy) = robot.half_footprint_m, stations[-1] - stations[0]
     heading = math.atan2(dy, dx)
     entry = next(yaw for yaw in (start_yaw, goal_yaw, heading) if yaw is not None)
-    start = _floats((*stations[0], entry))
-    goal = _floats(
+    start = as_se2((*stations[0], entry))
+    goal = as_se2(
         (*stations[-1], entry if goal_yaw is None else entry + shortest_turn(entry, goal_yaw))
     )
     ends = footprint_gaps(mesh.obstacles, np.array([start, goal]), half, AMPLE_GAP_M)
@@ -156,33 +179,44 @@ def _through(
                 >= np.minimum(wanted, np.roll(wanted, 1).clip(ends.min() * 0.6))
             ).all()
         ):
-            return held
+            return fine
     for margin in _SEARCH_MARGINS_M:
         box = np.append(stations.min(axis=0) - margin, stations.max(axis=0) + margin)
-        if (poses := squeeze(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
-            return _finely(poses)
+        if (poses := find_way(mesh.obstacles, half, mesh.radius, start, goal, box)) is not None:
+            return _finely(straightened(mesh.obstacles, half, poses))
     x, y = stations[mesh.clearance(stations).argmin()]
     raise NoPathError(
         f"The disk passes near ({x:.2f}, {y:.2f}), but the footprint's corners do not."
     )
 
 
-def _across(stations: Floats, start_yaw: float, goal_yaw: float, pace: Pace) -> Floats:
+def _turning_evenly(stations: Floats, start_yaw: float, goal_yaw: float) -> Floats:
     """Over open floor, where any yaw is clear."""
     along = _distances_along(stations)
-    if pace == "holonomic" or along[-1] < 1e-6:
-        share = along / along[-1] if along[-1] >= 1e-6 else along * 0
-        yaws = start_yaw + shortest_turn(start_yaw, goal_yaw) * share
-        return np.vstack([np.column_stack([stations, yaws]), [*stations[-1], goal_yaw]])
-    marks = np.linspace(0, along[-1], math.ceil(along[-1] / WAYPOINT_M - 1e-6) + 1)
+    share = along / along[-1] if along[-1] >= 1e-6 else along * 0
+    turn = shortest_turn(start_yaw, goal_yaw)
+    poses = np.column_stack([stations, start_yaw + turn * share])
+    return _finely(np.vstack([poses, [*stations[-1], start_yaw + turn]]))
+
+
+def _heading_along(
+    stations: Floats, start_yaw: float, goal_yaw: float, is_first: bool, is_last: bool
+) -> Floats:
+    """Over open floor as the expert goes: along the tangent, however sharply that bends.
+
+    It turns on the spot only before a route's first open stretch and after its last.
+    """
+    along = _distances_along(stations)
+    marks = np.linspace(0, along[-1], max(math.ceil(along[-1] / WAYPOINT_M - 1e-6), 1) + 1)
     points = np.column_stack([np.interp(marks, along, stations[:, axis]) for axis in range(2)])
-    poses = [(*points[0], start_yaw)]
-    for (x, y), (to_x, to_y) in zip(points[:-1].tolist(), points[1:].tolist(), strict=True):
-        heading = math.atan2(to_y - y, to_x - x)
-        if abs(shortest_turn(poses[-1][2], heading)) > _SHARP_RAD:
-            poses.append((x, y, heading))
-        poses.append((to_x, to_y, heading))
-    return np.array([*poses, (*points[-1], goal_yaw)])
+    dx, dy = np.gradient(points, axis=0).T
+    poses = np.column_stack([points, np.arctan2(dy, dx)])
+    if not is_first:
+        poses[0, 2] = start_yaw
+    if not is_last:
+        poses[-1, 2] = goal_yaw
+    before = _turning_evenly(points[:1], start_yaw, poses[0, 2])
+    return np.vstack([before, poses, _turning_evenly(points[-1:], poses[-1, 2], goal_yaw)])
 
 
 def _distances_along(points: Floats) -> Floats:

@@ -9,16 +9,18 @@ from itertools import tee
 import numpy as np
 
 from navmesh.packed import Floats
-from standing_poses.finder import NO_SPOTS, Aim, Answer, Finder, Question
+from standing_poses.finder import NO_SPOTS, Answer, Finder
 from standing_poses.openings import Chain, Openings
+from standing_poses.pulls import Pulls
+from standing_poses.questions import Aim, Question
 from standing_poses.results import (
     NO_FRONT,
     Failure,
-    Pose,
-    Poses,
+    Outcomes,
     Reason,
     Refusal,
     Site,
+    Solution,
     Target,
     Targets,
     Thing,
@@ -37,29 +39,29 @@ _MOST_POSES_PER_VOLUME = 6
 Questions = Iterable[Question | Reason]
 
 
-def find_poses(finder: Finder, targets: Targets) -> Poses:
-    """A pose or a reason for each volume, receptacle, guarding part, control and thing."""
-    planner = _Planner(finder, targets)
+def find_poses(finder: Finder, targets: Targets) -> Outcomes:
+    """A pose or a reason for each volume, receptacle, part that opens, and thing."""
+    solver = _Solver(finder, targets)
     for index, (volume, access) in enumerate(zip(targets.volumes, targets.access, strict=True)):
         if not access.guards and not finder.world.small[volume.owner]:
-            planner.serve_volume(index, None, None)
+            solver.serve_volume(index, None, None)
     # Nothing is reached into until it is known what the robot can open.
-    guarded = _volumes_behind(targets, planner.openings)
-    shared = {part: planner.serve_part(part, volumes) for part, volumes in guarded.items()}
+    guarded = _volumes_behind(targets, solver.openings)
+    shared = {part: solver.serve_part(part, volumes) for part, volumes in guarded.items()}
     for part, volumes in guarded.items():
         for index in volumes:
-            planner.serve_volume(index, part, shared[part] if index == volumes[0] else None)
-    sum_up(finder.world, targets, planner.poses, planner.openings.stuck | planner.openings.cut_off)
+            solver.serve_volume(index, part, shared[part] if index == volumes[0] else None)
+    sum_up(finder.world, targets, solver.poses, solver.openings.stuck | solver.openings.cut_off)
     for thing in targets.things:
-        planner.serve_thing(thing)
-    return planner.poses
+        solver.serve_thing(thing)
+    return solver.poses
 
 
 def _volumes_behind(targets: Targets, openings: Openings) -> dict[int, list[int]]:
     """Each part to open, in the order of opening, and the volumes next to it, largest first."""
     enclosures = [thing.enclosure for thing in targets.things if thing.enclosure]
     guards = {part for access in (*targets.access, *enclosures) for part in access.guards}
-    chains = map(openings.chain, sorted(guards.union(targets.controls)))
+    chains = map(openings.chain, sorted(guards.union(targets.movable)))
     behind: dict[int, list[int]] = {part: [] for chain in chains for part in chain}
     for index, access in enumerate(targets.access):
         for part in access.nearest:
@@ -69,11 +71,12 @@ def _volumes_behind(targets: Targets, openings: Openings) -> dict[int, list[int]
     return behind
 
 
-class _Planner:
+class _Solver:
     def __init__(self, finder: Finder, targets: Targets) -> None:
         self.finder, self.world, self.targets = finder, finder.world, targets
         self.openings = Openings(self.world, targets.travels)
-        self.poses = Poses()
+        self.poses = Outcomes()
+        self._pulls = Pulls(finder, targets.travels)
         self._in_use: dict[int | None, dict[tuple[float, ...], None]] = defaultdict(dict)
         self._unguarded: dict[int, list[int]] = defaultdict(list)
         for index, volume in enumerate(targets.volumes):
@@ -90,7 +93,14 @@ class _Planner:
             return None
         if result.refusal_on_main:
             self.openings.cut_off[part] = result.refusal_on_main
-        self._keep(owner, Pose(target, "open", result.pulls, result.question.opened, result.island))
+        else:
+            self.poses.openable.add(part)
+        opened = result.question.opened
+        outlines = self.finder.part_outlines(part, opened)
+        pull = Solution(target, "open", result.pulls, opened, result.island, outlines=outlines)
+        self._pulls.found[part] = pull
+        self.openings.settle(part, opened[part])
+        self._keep(owner, pull)
         return result if result.question.aim else None
 
     def serve_volume(self, index: int, part: int | None, answer: Answer | None) -> None:
@@ -122,7 +132,9 @@ class _Planner:
         )
         if isinstance(result, Answer):
             opened = result.question.opened
-            self.poses.found.append(Pose(target, "reach", result.stances, opened, result.island))
+            self.poses.found.append(
+                Solution(target, "reach", result.stances, opened, result.island)
+            )
         else:
             self.poses.failed.append(Failure(target, "reach", *result))
         # The inside of a bowl is reached, or not, where the bowl is.
@@ -155,33 +167,45 @@ class _Planner:
                 break
             covered |= reached
             share, opened = max(_share(reached), least), question.opened
-            pose = Pose(target, "reach", answer.stances, opened, answer.island, index, share)
+            pose = Solution(target, "reach", answer.stances, opened, answer.island, index, share)
             self._keep(volume.owner, pose)
             if is_small or first.island or _share(~covered) < _LEAST_GAIN:
                 break
             rest = aim._replace(goal=aim.goal._replace(points=aim.goal.points[~covered]))
-            answer = self.finder.ask(self.finder.to_reach(site, rest, opened))
+            answer = self.finder.ask(self.finder.to_reach(site, rest, opened, question.previous))
         return max(_share(covered), least)
 
     def _solve_pull(self, part: int, volumes: list[int]) -> Answer | Refusal:
         chain, travel = self.openings.chain(part), self.targets.travels[part]
-        refusal = self.openings.refusal(chain)
+        refusal = self.openings.refusal(chain) or self._pulls.clash(chain[:-1])
         if refusal or travel is None:
             return refusal or (Reason.JOINT_BLOCKED, ())
         owner = self.world.parts[part].owner
         site, known = self._site(owner, part), self._known(owner, _REUSE_FOR_VOLUME)
-        pulls, pulls_again = tee(
-            self.finder.to_open(site, part, travel.closed.handle, opened)
-            for opened in self.openings.settings(chain)
+        previous, settings = (
+            self._pulls.last_stance(chain[:-1]),
+            list(self.openings.settings(chain)),
         )
-        for pull in pulls if volumes else ():
-            if isinstance(pull, Question):
-                aim = self._aim_at_volume(self.targets.volumes[volumes[0]], pull.opened)
-                if isinstance(aim, Aim) and (
-                    both := self.finder.ask(replace(pull, aim=aim), known)
-                ):
-                    return self.openings.refusal_on_main(chain) or both
+        pull_to = partial(self.finder.to_open, site, part, travel.closed.handle, previous=previous)
+        if not volumes:
+            return self._solve(map(pull_to, settings), owner, known)
+        volume = self.targets.volumes[volumes[0]]
+        if self.world.parts[part].turn_rad:
+            # A door is in the way of all that is behind it, so width matters more than one spot.
+            result = self._solve(map(pull_to, settings), owner, known)
+            if not isinstance(result, Answer) or result.island:
+                return result
+            result = self._pulls.widened(result, part, settings[0][part], pull_to, known)
+            return self._pull_and_reach(result.question, volume, known) or result
+        pulls, pulls_again = tee(map(pull_to, settings))
+        for pull in pulls:
+            if isinstance(pull, Question) and (both := self._pull_and_reach(pull, volume, known)):
+                return self.openings.refusal_on_main(chain) or both
         return self._solve(pulls_again, owner, known)
+
+    def _pull_and_reach(self, pull: Question, volume: Volume, known: Floats) -> Answer | None:
+        aim = self._aim_at_volume(volume, pull.opened)
+        return self.finder.ask(replace(pull, aim=aim), known) if isinstance(aim, Aim) else None
 
     def _solve_reach(
         self,
@@ -193,16 +217,21 @@ class _Planner:
     ) -> Answer | Refusal:
         """Each of `chains` is a way in, and the first that works is taken."""
         openings = self.openings
-        refusals = {chain: openings.refusal(chain) for chain in chains}
+        refusals = {chain: openings.refusal(chain) or self._pulls.clash(chain) for chain in chains}
         usable = [chain for chain, refusal in refusals.items() if refusal is None]
         if not usable:
             return next(refusal for refusal in refusals.values() if refusal)
         usable = [chain for chain in usable if not openings.refusal_on_main(chain)] or usable
 
         def questions() -> Iterator[Question | Reason]:
-            for opened in (opened for chain in usable for opened in openings.settings(chain)):
-                aim = aim_at(opened)
-                yield aim if isinstance(aim, Reason) else self.finder.to_reach(site, aim, opened)
+            for chain in usable:
+                opened = self._pulls.as_pulled(chain)
+                aim, previous = aim_at(opened), self._pulls.last_stance(chain)
+                yield (
+                    aim
+                    if isinstance(aim, Reason)
+                    else self.finder.to_reach(site, aim, opened, previous)
+                )
 
         return self._solve(questions(), owner, known)
 
@@ -250,7 +279,7 @@ class _Planner:
         spots = self._in_use[owner]
         return np.array([(*spot, bonus) for spot in spots]) if spots else NO_SPOTS
 
-    def _keep(self, owner: int, pose: Pose) -> None:
+    def _keep(self, owner: int, pose: Solution) -> None:
         self.poses.found.append(pose)
         if not pose.island:
             self._in_use[owner][pose.stances[0][:3]] = None

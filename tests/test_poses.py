@@ -194,11 +194,16 @@ def test_a_drawer_behind_a_door_that_the_robot_cannot_open_has_no_pose(kit, scan
     house = scan(robot)
     assert house.joints[drawer].in_front == [DOOR]
     assert len(house.pose(MUG).joint_values) == 2
+    # A shorter arm opens the door, but not wide enough to let the drawer out.
+    house = scan(replace(ROBOT, open_reach_m=0.72))
+    assert house.usable(DOOR, "open")
+    assert refusal(house, MUG) == ("no room for the swing", [CABINET])
     # In an alcove, no spot is both clear of the door and in reach of its handle all the way.
     kit.wall((3.52, 6), (3.52, 3.5))
     kit.wall((2.3, 6), (2.3, 3.5))
     house = scan(robot)
-    assert house.joints[DOOR].usable
+    assert house.joints[DOOR].free_travel >= robot.open_threshold
+    assert not house.joints[DOOR].usable
     for target, purpose in ((DOOR, "open"), (drawer, "open"), (drawer, "reach"), (MUG, "reach")):
         assert refusal(house, target, purpose)[0] == "no room for the swing"
 

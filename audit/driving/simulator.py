@@ -10,8 +10,8 @@ from audit.driving.colliders import Colliders
 from navmesh import AuditError, Robot
 from navmesh.covering import uncovered
 from navmesh.packed import Floats
+from navmesh.se2_search import SE2
 from navmesh.slicing import slice_solids
-from navmesh.squeezing import Pose
 
 # Colliders further than this from the footprint's turning circle are left out; for a user's model,
 # whose arms may stick out, the second.
@@ -25,20 +25,26 @@ class Simulator:
     """Each route gets a model of its own, as a step's time grows with the geoms in the model."""
 
     def __init__(self, colliders: Colliders, robot: Robot, model_file: Path | None = None) -> None:
-        self._colliders, self._spec = colliders, base_spec(robot, model_file)
-        self._reach = robot.turning_radius_m + (_NEAR_OWN_MODEL_M if model_file else _NEAR_M)
-        self._candidates = np.arange(colliders.solids.size)
-        if model_file is None:  # An upright box cannot get to a solid that another one surrounds.
-            outlines, sources = slice_solids(colliders.solids, robot.step_m, robot.height_m)
-            self._candidates = sources[uncovered(outlines, np.zeros((len(sources), 2)))]
+        self._robot, self._spec = robot, base_spec(robot, model_file)
+        self._is_box = model_file is None
+        self._reach = robot.turning_radius_m + (_NEAR_M if self._is_box else _NEAR_OWN_MODEL_M)
         self.touched: dict[str, None] = {}
         self.label = model_file.name if model_file else f"{robot.name} footprint"
+        self.set_colliders(colliders)
+
+    def set_colliders(self, colliders: Colliders) -> None:
+        """For the next `start`."""
+        self._colliders, self._candidates = colliders, np.arange(colliders.solids.size)
+        if self._is_box:  # An upright box cannot get to a solid that another one surrounds.
+            robot = self._robot
+            outlines, sources = slice_solids(colliders.solids, robot.step_m, robot.height_m)
+            self._candidates = sources[uncovered(outlines, np.zeros((len(sources), 2)))]
 
     @property
-    def pose(self) -> Pose:
+    def pose(self) -> SE2:
         return self._base.pose
 
-    def start(self, pose: Pose, route: Floats) -> None:
+    def start(self, pose: SE2, route: Floats) -> None:
         """Puts the base at rest at `pose`, among the colliders near the route's rows."""
         boxes, points = self._colliders.solids.boxes[self._candidates], route[:, None, :2]
         apart = np.maximum(boxes[:, :2] - points, points - boxes[:, 3:5]).clip(0)
@@ -46,7 +52,7 @@ class Simulator:
         self._build(self._candidates[near.any(axis=0)].tolist())
         self._base.place(pose)
 
-    def hold(self, target: Pose, seconds: float) -> None:
+    def hold(self, target: SE2, seconds: float) -> None:
         """Simulates with the servos aimed at one target. Every step is checked for contact."""
         model, data, base = self._model, self._data, self._base
         base.aim(target)

@@ -13,7 +13,7 @@ from audit.survey.things import find_things
 from navmesh import AuditError, NavMesh, Robot, bake
 from standing_poses.finder import Finder
 from standing_poses.gaps import Gap, find_gaps
-from standing_poses.results import Poses, Site, Targets
+from standing_poses.results import Outcomes, Site, Targets
 from standing_poses.rooms import RoomAccess, find_room_access
 from standing_poses.spots import Floorplan
 from standing_poses.targets import find_poses
@@ -32,7 +32,7 @@ class Survey:
     roles: list[Role]
     links: list[Link]
     mesh: NavMesh
-    poses: Poses
+    poses: Outcomes
     rooms: RoomAccess
     gaps: list[Gap]
     cover: Cover
@@ -52,9 +52,9 @@ def survey(scene: Scene, storage: Storage, robot: Robot) -> Survey:
     finder = Finder(world, Floorplan(mesh, [room.polygon for room in floor.rooms], doorways), robot)
     sites = [Site(*pair) for pair in zip(storage.nearest_rooms, storage.fronts, strict=True)]
     things = find_things(scene, storage)
-    levers = [k for k, role in enumerate(roles) if role == "lever"]
+    movable = [k for k, role in enumerate(roles) if role in ("door", "drawer", "lid", "lever")]
     poses = find_poses(
-        finder, Targets(sites, storage.volumes, storage.access, storage.travels, things, levers)
+        finder, Targets(sites, storage.volumes, storage.access, storage.travels, things, movable)
     )
     structural = np.array([item.kind == "structure" for item in scene.items], bool)
     spans = np.array([link.span for link in links]).reshape(-1, 4)

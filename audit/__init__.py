@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from navmesh import OffMeshError as OffMeshError
     from navmesh import Robot as Robot
     from reports.files.failures import StaleManifestError as StaleManifestError
+    from standing_poses.sight import Camera as Camera
 
 _NAMES = {
     "audit.api.calibrating": ("calibrate_houses",),
@@ -48,6 +49,7 @@ _NAMES = {
     "audit.options": ("UnknownNameError", "UsageError"),
     "navmesh": ("AuditError", "NoPathError", "OffMeshError", "Robot"),
     "reports.files.failures": ("StaleManifestError",),
+    "standing_poses.sight": ("Camera",),
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = ["__version__", *_MODULE_OF]

@@ -1,3 +1,3 @@
 """The release number. A manifest made by another release is scanned again."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

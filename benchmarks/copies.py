@@ -81,7 +81,7 @@ def write_tiled(house: HouseFiles, folder: Path, times: int = 10) -> Path:
 
 def write_turned(houses: list[HouseFiles], folder: Path, count: int) -> None:
     """The data set `turned`: the houses in rotation, each time turned and shifted at random."""
-    shuffle = random.Random(0)
+    rng = random.Random(0)
     for offset, house in enumerate(houses):
         root, scenes = _document(house), _tree(folder, house, "turned")
         world, frame = root.find("worldbody"), Element("frame")
@@ -89,9 +89,9 @@ def write_turned(houses: list[HouseFiles], folder: Path, count: int) -> None:
         frame.attrib = {"pos": "@POS@", "axisangle": "@TURN@"}
         text = ElementTree.tostring(root, "unicode")
         for number in range(offset, count, len(houses)):
-            place = f"{shuffle.uniform(-50, 50):.3f} {shuffle.uniform(-50, 50):.3f} 0"
+            place = f"{rng.uniform(-50, 50):.3f} {rng.uniform(-50, 50):.3f} 0"
             turned = text.replace("@POS@", place).replace(
-                "@TURN@", f"0 0 1 {shuffle.uniform(0, 6.28):.4f}"
+                "@TURN@", f"0 0 1 {rng.uniform(0, 6.28):.4f}"
             )
             (scenes / f"val_{number}.xml").write_text(turned)
             (scenes / f"val_{number}_metadata.json").symlink_to(house.metadata)

@@ -23,6 +23,8 @@ _NO_OUTLINES = pack([], 2)
 _UNDERFOOT_M = 0.05
 # What rounding a handle's point to the millimetre may add to its distance.
 _ROUNDING_M = 0.002
+# A part must stand this far open for a hand to go in past it.
+_HAND_M = 0.08
 
 OpenedKey = tuple[tuple[int, int], ...]
 
@@ -70,6 +72,7 @@ class Questioner:
         self._outlines: dict[OpenedKey, Packed] = {(): _NO_OUTLINES}
         self._sweeps: dict[tuple[int, OpenedKey], tuple[int, Packed, Ints]] = {}
         self._grips: dict[tuple[int, OpenedKey, bytes], Aim | Reason] = {}
+        self._gaps: dict[tuple[int, int], float] = {}
         self._plugs: dict[tuple[int, int], Packed] = {}
 
     def aim(
@@ -83,6 +86,8 @@ class Questioner:
             if not within.any():
                 return Reason.TOO_HIGH if high[2] > self.hand_range[1] else Reason.TOO_LOW
             points = points[within][:, None]
+        if any(stop and self._gap_m(part, stop) < _HAND_M for part, stop in opened.items()):
+            return Reason.NO_LINE
         nearest = 0.0
         if low[2] < world.floor_z + self.robot.step_m + _UNDERFOOT_M:
             nearest = min(self.robot.turning_radius_m, 0.9 * reach)
@@ -104,6 +109,15 @@ class Questioner:
                 owners = np.append(owners, np.full(plug.size, world.parts[part].owner))
         order = np.arange(len(owners))
         return Aim(Goal(points, nearest, float(reach), solids, order, order * 0), owners)
+
+    def _gap_m(self, part: int, stop: int) -> float:
+        """The furthest that any of a part is from where it is when closed."""
+        if (part, stop) not in self._gaps:
+            moving = self.world.parts[part]
+            points, change = self.world.solids.take(moving.solids).points, moving.transforms[stop]
+            shifts = apply(change - moving.transforms[0], points)
+            self._gaps[part, stop] = float(np.linalg.norm(shifts, axis=1).max(initial=0.0))
+        return self._gaps[part, stop]
 
     def _plug(self, part: int, stop: int, opened: Opened) -> Packed:
         if (part, stop) not in self._plugs:

@@ -14,12 +14,12 @@ SIZES = {"pilot": 3, "test": 10, "train": 50}
 
 def entries(plans=80, copies=2):
     """Each plan comes several times, with a little noise."""
-    shuffle = random.Random(0)
+    rng = random.Random(0)
     return [
         Entry(
             f"{plan}/{copy}",
             20.0 + plan,
-            (3 + plan + shuffle.uniform(0, 0.02), 4.0, 1.05**plan),
+            (3 + plan + rng.uniform(0, 0.02), 4.0, 1.05**plan),
             (),
         )
         for plan in range(plans)

@@ -21,7 +21,8 @@ def placement_findings(scene: Scene, storage: Storage, ids: list[str]) -> Iterat
             yield finding("object-outside", ids[owner], message, usual=not item.root.movable)
         elif item.root.movable and item.box is not None and len(item.solids):
             others = [ids[other] for other in sunk_in(world, item.solids, item.box, _SUNK_M)]
-            others += ["the floor"] * bool(item.box[2] < world.floor_z - _SUNK_M)
+            if item.box[2] < world.floor_z - _SUNK_M:
+                others.append("the floor")
             if others:
                 message = f"It is more than {_SUNK_M * 100:.0f} cm deep in {', '.join(others)}."
                 yield finding("object-sunk", ids[owner], message)

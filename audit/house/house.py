@@ -1,7 +1,7 @@
 """A scanned house, as the benchmark's code asks it questions. Needs only the manifest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -31,6 +31,7 @@ from reports.records.cut_off import why_cut_off
 from reports.records.manifest import Manifest
 from reports.records.poses import Pose, Purpose
 from reports.records.usability import Usability
+from standing_poses.sight import Camera
 from standing_poses.tours import cheapest_order
 
 # MolmoSpaces puts the bottom of the Franka's pedestal this far under the target.
@@ -213,19 +214,29 @@ class House:
         inside = np.array([shapely.contains_xy(polygon, points) for polygon in polygons])
         return [list(self.rooms)[k] for k, _ in groupby(inside.argmax(axis=0)[inside.any(axis=0)])]
 
-    def visible(self, pose: Location, point: ArrayLike) -> bool | np.ndarray:
-        """Whether (x, y, z) points can be seen from a pose at `eye_m`, facing any way.
+    def visible(
+        self,
+        pose: Location,
+        point: ArrayLike,
+        joint_values: Mapping[str, float] | None = None,
+        camera: Camera | None = None,
+    ) -> bool | np.ndarray:
+        """Whether (x, y, z) points can be seen from `eye_m`: facing any way, or in a `camera`.
 
-        Joints are where the file has them, except those that the pose opens. Things to pick up and
-        glass hide nothing.
+        Joints are where the file has them, but for the pose's own values and then `joint_values`,
+        which takes addresses or MJCF names. Things to pick up and glass hide nothing.
         """
-        end, points = (
-            End.of(self.pose(pose) if isinstance(pose, str) else pose),
-            np.asarray(point, float),
-        )
+        end = End.of(self.pose(pose) if isinstance(pose, str) else pose)
+        points = np.asarray(point, float)
         if points.shape[-1:] != (3,) or not np.isfinite(points).all():
             raise AuditError(f"Sight needs finite (x, y, z) points, not {point!r}.")
-        seen = self.usability.views.visible(end.xy, end.joint_values, points)
+        lines = self.usability.views.lines
+        eye = np.array([*end.xy, lines.eye_z])
+        seen = lines.sees(eye, points, {**end.joint_values, **self._by_name(joint_values or {})})
+        if camera is not None:
+            if end.yaw is None:
+                raise AuditError("A camera needs a pose with a yaw: give (x, y, yaw).")
+            seen = seen & camera.frames(eye, end.yaw, points)
         return seen if seen.ndim else bool(seen)
 
     def travel_time(self, start: Location, goal: Location) -> float:
@@ -244,6 +255,15 @@ class House:
                 route, _ = self.trips.route(first, end, model.pace)
                 return seconds_for(model, route_features(route, self.robot, model.pace))
         return math.inf
+
+    def _by_name(self, joint_values: Mapping[str, float]) -> dict[str, float]:
+        names = {joint.name for joint in self.joints.values()} if joint_values else set()
+        for key in joint_values.keys() - names:
+            if self.joints.spelled(key) is None:
+                raise unknown_name("joint", key, [*self.joints, *names])
+        if not np.isfinite(list(joint_values.values())).all():
+            raise AuditError(f"Joint values must be finite, not {dict(joint_values)}.")
+        return {k if k in names else self.joints[k].name: q for k, q in joint_values.items()}
 
     def _end(self, location: Location) -> End | None:
         """None for a target or a pose that is not usable."""

@@ -15,7 +15,7 @@ from audit.scene.floor_level import FLAT_M, Level, floor_level
 from audit.scene.identity import ROOM_BODY
 from audit.scene.indoors import closed_over, indoors, polygons_of
 from audit.scene.items import Item
-from audit.scene.sidecars import Plan, PlanRoom
+from audit.scene.sidecars import HouseJson, JsonRoom
 from audit.words.type_words import room_type_of
 from audit.words.vocabulary import ITHOR_ROOMS
 from navmesh import AuditError
@@ -76,7 +76,7 @@ class FloorFinder:
     def _room_bodies(self) -> list[Root]:
         return [i.root for i in self.items if i.root.tree and ROOM_BODY.fullmatch(i.root.name)]
 
-    def find(self, house: str, plan: Plan | None) -> Floor:
+    def find(self, house: str, plan: HouseJson | None) -> Floor:
         z, drops = self.level.z, []
         rooms, unshaped = self._rooms(self._room_bodies, plan, z)
         source: FloorSource = "room meshes"
@@ -100,7 +100,7 @@ class FloorFinder:
         return _largest_first(closed_over(open_air, -_DROP_M))
 
     def _rooms(
-        self, bodies: list[Root], plan: Plan | None, z: float
+        self, bodies: list[Root], plan: HouseJson | None, z: float
     ) -> tuple[list[RoomShape], list[str]]:
         planned = {room.number: room for room in (plan.rooms if plan else [])}
         rooms, unshaped = [], []
@@ -182,7 +182,7 @@ def _whole_rooms(region: BaseGeometry, house: str) -> list[RoomShape]:
     return [RoomShape(None, None, kind, outline) for outline in outlines]
 
 
-def _planned_floor(room: PlanRoom | None) -> BaseGeometry:
+def _planned_floor(room: JsonRoom | None) -> BaseGeometry:
     """The house JSON's axes are Unity's."""
     corners = [(p.get("x", 0.0), p.get("z", 0.0)) for p in room.floor_polygon] if room else []
     return shapely.Polygon(corners if len(corners) > 2 else None).buffer(0)

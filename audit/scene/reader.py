@@ -24,7 +24,7 @@ from audit.scene.items import Item
 from audit.scene.parts import SceneJoint, facing_the_freer_way, find_joints, find_mechanisms
 from audit.scene.pieces import split_groups
 from audit.scene.robots import Motors
-from audit.scene.sidecars import Entry, Plan, read_house_json, read_metadata
+from audit.scene.sidecars import Entry, HouseJson, read_house_json, read_metadata
 from navmesh import AuditError
 from reports.files.disk import read_bytes
 from standing_poses.world import Physics, World
@@ -47,7 +47,7 @@ class Scene:
     bodies: Bodies
     shapes: Shapes
     metadata: dict[str, Entry] | None
-    plan: Plan | None
+    plan: HouseJson | None
     library: LibraryIndex
     digest: str
 

@@ -28,7 +28,7 @@ class Entry(Struct):
     fields: dict[str, Any] = {}
 
 
-class PlanRoom(Struct, rename="camel"):
+class JsonRoom(Struct, rename="camel"):
     id: str | int = ""
     room_type: str | None = None
     floor_polygon: list[dict[str, float]] = []
@@ -39,10 +39,10 @@ class PlanRoom(Struct, rename="camel"):
         return str(int(match[1])) if match else None
 
 
-class Plan(Struct):
+class HouseJson(Struct):
     """A ProcTHOR or Holodeck house."""
 
-    rooms: list[PlanRoom] = []
+    rooms: list[JsonRoom] = []
     objects: list[dict[str, Any]] = field(default_factory=list)
     doors: list[dict[str, Any]] = field(default_factory=list)
     windows: list[dict[str, Any]] = field(default_factory=list)
@@ -75,6 +75,6 @@ def read_metadata(path: Path) -> dict[str, Entry] | None:
     return entries
 
 
-def read_house_json(path: Path) -> Plan | None:
-    plan = read_json(path, Plan) if path.exists() else None
+def read_house_json(path: Path) -> HouseJson | None:
+    plan = read_json(path, HouseJson) if path.exists() else None
     return plan if plan and plan.rooms else None

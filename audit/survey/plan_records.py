@@ -26,18 +26,16 @@ def room_records(survey: Survey, addresses: Addresses) -> list[Room]:
             [addresses.objects[k] for k in owners],
             [survey.scene.items[k].loose for k in owners],
         )
-        polygon, area = rings(room.polygon)[0], number(room.polygon.area)
-        name, widest = addresses.rooms[index], _widest(neck)
         records.append(
             Room(
-                name,
-                room.type,
-                room.body,
-                polygon,
-                area,
-                widest,
-                reachable,
-                None if reachable else narrowest,
+                name=addresses.rooms[index],
+                type=room.type,
+                body=room.body,
+                polygon=rings(room.polygon)[0],
+                area_m2=number(room.polygon.area),
+                widest_radius_m=_widest(neck),
+                reachable=reachable,
+                narrowest=None if reachable else narrowest,
             )
         )
     return sorted(records, key=lambda room: room.name)
@@ -51,7 +49,12 @@ def connection_records(survey: Survey, addresses: Addresses) -> list[Connection]
         owner = None if link.owner is None else addresses.objects[link.owner]
         records.append(
             Connection(
-                link.kind, rooms, owner, (start, end), number(math.dist(start, end)), _widest(neck)
+                kind=link.kind,
+                rooms=rooms,
+                object=owner,
+                span=(start, end),
+                width_m=number(math.dist(start, end)),
+                widest_radius_m=_widest(neck),
             )
         )
     return sorted(records, key=lambda link: (link.rooms, link.span))

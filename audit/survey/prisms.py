@@ -42,11 +42,11 @@ def solid_records(survey: Survey, addresses: Addresses) -> list[Solid]:
     )
     records = [
         Solid(
-            addresses.objects[owner],
-            "glass" if is_glass else kinds[owner],
-            outline,
-            z,
-            None if part == STATIC else addresses.joints[part],
+            owner=addresses.objects[owner],
+            kind="glass" if is_glass else kinds[owner],
+            outline=outline,
+            z=z,
+            joint=None if part == STATIC else addresses.joints[part],
         )
         for outline, z, owner, part, is_glass in rows
     ]

@@ -15,7 +15,7 @@ from standing_poses.world import STATIC
 _HIGHEST_TOP_M = 2.0
 
 
-class Receptacle(NamedTuple):
+class FoundVolume(NamedTuple):
     """`site` is None if the volume was found from colliders."""
 
     volume: Volume
@@ -23,14 +23,14 @@ class Receptacle(NamedTuple):
     access: Access
 
 
-def find_receptacles(scene: Scene, travels: list[Travel | None]) -> list[Receptacle]:
+def find_receptacles(scene: Scene, travels: list[Travel | None]) -> list[FoundVolume]:
     """Each volume is still its carcass's own."""
     receptacles = []
     for owner, item in enumerate(scene.items):
         if item.copy_of is not None or (item.kind == "structure" and item.type == "Floor"):
             continue
         own = [
-            Receptacle(volume, site, find_access(scene.world, travels, volume))
+            FoundVolume(volume, site, find_access(scene.world, travels, volume))
             for volume, site in _volumes_of(scene, owner)
         ]
         if item.kind == "structure":  # Only a niche with a door is kept: it will be the door's.
@@ -42,7 +42,7 @@ def find_receptacles(scene: Scene, travels: list[Travel | None]) -> list[Recepta
     return receptacles
 
 
-def keeper_of(scene: Scene, receptacle: Receptacle) -> int:
+def keeper_of(scene: Scene, receptacle: FoundVolume) -> int:
     """The object whose address a volume takes: that of the door in front of it, if it has one.
 
     A bowl in a cabinet keeps its own, as it can be carried off.
@@ -56,7 +56,7 @@ def keeper_of(scene: Scene, receptacle: Receptacle) -> int:
     )
 
 
-def handed_to_doors(scene: Scene, receptacles: list[Receptacle]) -> list[Volume]:
+def handed_to_doors(scene: Scene, receptacles: list[FoundVolume]) -> list[Volume]:
     return [replace(each.volume, owner=keeper_of(scene, each)) for each in receptacles]
 
 

@@ -31,7 +31,7 @@ _NOT_SURFACES = {
 }
 
 
-class Candidate(NamedTuple):
+class RoleChoice(NamedTuple):
     """`stand_in` says how it differs from what was asked for. A control has no `place`."""
 
     address: str
@@ -94,7 +94,7 @@ class Stock:
         task: TaskSpec,
         things: dict[str, list[Object]],
         any_untyped_room: bool,
-    ) -> tuple[list[Candidate], str]:
+    ) -> tuple[list[RoleChoice], str]:
         """The best first; and, if there are none, the test that the last of them failed."""
         load = [(task.things[role], things[role], 1) for role in spec.holds]
         load += [
@@ -114,7 +114,7 @@ class Stock:
                 )
             else:
                 found.append(
-                    Candidate(
+                    RoleChoice(
                         address, item, item.room or "", place, hiding, " and ".join(differences)
                     )
                 )
@@ -171,7 +171,9 @@ class Stock:
         others = [_lying(item) for item in self._contents[place.space.id] if item.id not in own]
         used = sum(size[0] * size[1] for size in others) / max(width * depth, 1e-9)
         for spec, items, number in load:
-            sizes = [_lying(item) for item in items] + [spec.size_m] * (len(items) < spec.count)
+            sizes = [_lying(item) for item in items]
+            if len(items) < spec.count:
+                sizes.append(spec.size_m)
             long, wide, tall = (max(side) for side in zip(*sizes, strict=True))
             across = max((width // long) * (depth // wide), (width // wide) * (depth // long))
             layers = height // tall if spec.stack else min(height // tall, 1)

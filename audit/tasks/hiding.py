@@ -35,7 +35,15 @@ def find_hiding_places(manifest: Manifest, mesh: NavMesh) -> list[HidingPlace]:
         }
         kinds = [kind for kind, is_so in holds.items() if is_so]
         found.append(
-            HidingPlace(place.address, place.space.id, kinds, place.room, watch, rooms, twins)
+            HidingPlace(
+                place=place.address,
+                volume=place.space.id,
+                kinds=kinds,
+                room=place.room,
+                watch_from=watch,
+                hidden_from=rooms,
+                looks_like=twins,
+            )
         )
     return found
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from audit.tasks.candidates import Candidate, Stock, is_among
+from audit.tasks.candidates import RoleChoice, Stock, is_among
 from audit.tasks.spec import PlaceSpec, TaskSpec, builtin_tasks
 from audit.words.vocabulary import ITHOR_ROOMS, TYPE_OF_WORD
 from reports.records.manifest import Manifest
@@ -25,10 +25,10 @@ class _TooHardError(Exception):
 class Binding:
     """`in_the_open` are the hiding places that only walls hide."""
 
-    places: dict[str, Candidate]
+    places: dict[str, RoleChoice]
     things: dict[str, list[Object]]
     ask_at: str
-    in_the_open: list[Candidate]
+    in_the_open: list[RoleChoice]
 
 
 def judge_tasks(manifest: Manifest, tasks: Sequence[TaskSpec] | None = None) -> list[Task]:
@@ -66,17 +66,17 @@ def verdicts_for(manifest: Manifest, tasks: Sequence[TaskSpec]) -> list[Task]:
 def bind(
     stock: Stock,
     task: TaskSpec,
-    shuffle: random.Random | None = None,
+    rng: random.Random | None = None,
     any_untyped_room: bool = False,
 ) -> Binding | str:
-    """An assignment with the fewest stand-ins, or why there is none. `shuffle` varies it."""
+    """An assignment with the fewest stand-ins, or why there is none. `rng` varies it."""
     things, options = stock.things(task), {}
     for role, spec in task.places.items():
         options[role], why = stock.candidates(spec, task, things, any_untyped_room)
         if not options[role]:
             return f"It needs {_describe(spec)}, and {why}."
-        if shuffle:
-            shuffle.shuffle(options[role])
+        if rng:
+            rng.shuffle(options[role])
     search = _Search(stock, task, options)
     if next(search.assignments({}, set(stock.room_poses), len(task.places)), None) is None:
         return f"No choice of places fits together: {search.stuck}."
@@ -91,10 +91,10 @@ def bind(
 
 
 class _Search:
-    def __init__(self, stock: Stock, task: TaskSpec, options: dict[str, list[Candidate]]) -> None:
+    def __init__(self, stock: Stock, task: TaskSpec, options: dict[str, list[RoleChoice]]) -> None:
         self._task, self._options, self._steps, self._deepest = task, options, 0, -1
         self._only_stand_ins = {r for r, found in options.items() if all(c.stand_in for c in found)}
-        self._by_room: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
+        self._by_room: dict[tuple[str, str], list[RoleChoice]] = defaultdict(list)
         for role, found in options.items():
             for option in found:
                 self._by_room[role, option.room].append(option)
@@ -111,8 +111,8 @@ class _Search:
         )
 
     def assignments(
-        self, chosen: dict[str, Candidate], rooms: set[str], stand_ins: int
-    ) -> Iterator[tuple[dict[str, Candidate], set[str]]]:
+        self, chosen: dict[str, RoleChoice], rooms: set[str], stand_ins: int
+    ) -> Iterator[tuple[dict[str, RoleChoice], set[str]]]:
         """`rooms` are those where the robot could still be asked."""
         if len(chosen) == len(self._order):
             if rooms:
@@ -140,7 +140,7 @@ class _Search:
             elif len(chosen) > self._deepest:
                 self._deepest, self.stuck = len(chosen), clash
 
-    def _worth_trying(self, role: str, chosen: dict[str, Candidate]) -> list[Candidate]:
+    def _worth_trying(self, role: str, chosen: dict[str, RoleChoice]) -> list[RoleChoice]:
         """A place that is tied to a chosen one by its furniture or looks is in the same room."""
         for name, other in chosen.items():
             if name in self._task.places[role].beside or role in self._task.places[name].beside:
@@ -148,7 +148,7 @@ class _Search:
                 return self._by_room[role, other.room] or self._options[role][:1]
         return self._options[role]
 
-    def _clash(self, chosen: dict[str, Candidate], newest: str) -> str:
+    def _clash(self, chosen: dict[str, RoleChoice], newest: str) -> str:
         for role, one in chosen.items():
             spec = self._task.places[role]
             if (other := chosen.get(spec.other_room_than or "")) and one.room == other.room:
@@ -171,7 +171,7 @@ class _Search:
         return ""
 
 
-def _behind_other_doors(one: Candidate, other: Candidate) -> bool:
+def _behind_other_doors(one: RoleChoice, other: RoleChoice) -> bool:
     doors = [set(c.place.requires) if c.place else set() for c in (one, other)]
     return one.object is other.object and all(doors) and doors[0].isdisjoint(doors[1])
 
@@ -195,7 +195,16 @@ def _describe(spec: PlaceSpec) -> str:
 
 def _judge(stock: Stock, task: TaskSpec) -> Task:
     def without_bindings(verdict: Verdict, reason: str) -> Task:
-        return Task(task.name, verdict, reason, {}, {}, {}, {}, {})
+        return Task(
+            task=task.name,
+            verdict=verdict,
+            reason=reason,
+            bindings={},
+            volumes={},
+            poses={},
+            add={},
+            substitutes={},
+        )
 
     manifest = stock.manifest
     try:
@@ -230,7 +239,8 @@ def _hosted(stock: Stock, task: TaskSpec, binding: Binding) -> Task:
         role: f"{c.address}: {c.stand_in}" for role, c in binding.places.items() if c.stand_in
     }
     sentences = [f"Uses {text}." for text in substitutes.values()]
-    sentences += ["Add " + ", ".join(f"{n} {kind}" for kind, n in add.items()) + "."] * bool(add)
+    if add:
+        sentences.append(f"Add {', '.join(f'{n} {kind}' for kind, n in add.items())}.")
     asked = stock.room_poses[binding.ask_at]
     # The user stands a step away from where the robot is asked.
     handing = asked.alternatives[0] if asked.alternatives else asked

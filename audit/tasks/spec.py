@@ -146,5 +146,6 @@ def _checked(table: object) -> TaskSpec:
                 )
             if role in task.places and move.thing:  # What is moved must fit at both ends.
                 place = task.places[role]
-                place.holds += [move.thing] * (move.thing not in place.holds + place.holds_all)
+                if move.thing not in place.holds + place.holds_all:
+                    place.holds.append(move.thing)
     return task

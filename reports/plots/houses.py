@@ -91,7 +91,11 @@ def types_in_houses(digests: Sequence[Digest]) -> Figure:
     having = Counter(name for digest in digests for name in digest.types)
     opening = Counter(name for d in digests for name, (_, some) in d.types.items() if some)
     bars = [
-        Bar(name, (opening[name], n - opening[name]), f"{opening[name]}/{n}" * (name in opening))
+        Bar(
+            name,
+            (opening[name], n - opening[name]),
+            f"{opening[name]}/{n}" if name in opening else "",
+        )
         for name, n in sorted(having.items(), key=lambda pair: (-pair[1], pair[0]))
     ]
     series = {"At least one is articulated": ORANGE, "All are rigid": BLUE}

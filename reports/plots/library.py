@@ -63,7 +63,8 @@ def assets_by_type(inventory: Inventory) -> Figure:
     bars.sort(key=lambda bar: (not bar.values[0], -sum(bar.values), bar.name))
     assets, articulated = sum(each.assets for each in shown), sum(e.articulated for e in shown)
     title = f"{count(assets, 'asset')} of {count(len(bars), 'type')}, {articulated:,} articulated"
-    title += " (Objaverse aside)" * (len(shown) < len(inventory.types))
+    if len(shown) < len(inventory.types):
+        title += " (Objaverse aside)"
     if inventory.partial:
         title += ", in part of the library"
     series = {"Articulated": ORANGE, "Rigid": BLUE, "Unreadable": PALE}

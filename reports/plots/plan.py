@@ -39,7 +39,7 @@ _MARGINS = (0.6, 0.5, 0.2, 0.62)
 _LEGEND_ROW_IN, _LEGEND_COLUMN_IN = 0.2, 1.85
 
 
-class Plan:
+class PlanFigure:
     """Rooms, walls, furniture and the navmesh, on `axes` in metres. Use it under `styled`."""
 
     def __init__(
@@ -160,7 +160,7 @@ def marker(label: str, symbol: str, colour: str, size: float = 7) -> Line2D:
 @styled()
 def floor_plan(manifest: Manifest, shapes: PlanShapes | None = None) -> Figure:
     shapes = shapes or PlanShapes(manifest)
-    plan = Plan(shapes, legend_entries=len(LOOKS) + 6)
+    plan = PlanFigure(shapes, legend_entries=len(LOOKS) + 6)
     plan.layer("Swing", [shapely.MultiPoint(s.outline).convex_hull for s in shapes.swings], 3)
     handles: list[Artist] = [Patch(label=name, **LOOKS[name]) for name in plan.drawn]
     kinds = [
@@ -202,6 +202,8 @@ def describe(manifest: Manifest) -> str:
         count(len(manifest.poses), "pose"),
         f"for {robot.name} (radius {robot.radius_m:g} m)",
     ]
-    parts += [f"doors {house.doors}"] * (house.doors != "as-is")
-    parts += [f"without {', '.join(house.without)}"] * bool(house.without)
+    if house.doors != "as-is":
+        parts.append(f"doors {house.doors}")
+    if house.without:
+        parts.append(f"without {', '.join(house.without)}")
     return ", ".join(parts)

@@ -18,7 +18,7 @@ from PIL import Image
 from navmesh import Robot
 from navmesh.packed import Floats
 from reports.files.disk import write_whole
-from reports.plots.plan import Plan, house_title, marker
+from reports.plots.plan import PlanFigure, house_title, marker
 from reports.plots.shapes import PlanShapes
 from reports.plots.style import BLUE, GREEN, INK, RED, check_suffix, save, styled
 from reports.records.calibration import Drive
@@ -32,7 +32,7 @@ _FRAMES_PER_S, _MOST_FRAMES = 10, 120
 def plot_route(manifest: Manifest, points: ArrayLike, title: str, file: Path) -> None:
     """The floor plan with a path of (x, y) rows, as PNG or SVG."""
     check_suffix(file, ".png", ".svg")
-    plan = Plan(PlanShapes(manifest), legend_entries=3)
+    plan = PlanFigure(PlanShapes(manifest), legend_entries=3)
     plan.label()
     plan.legend(_draw_path(plan, np.reshape(points, (-1, 2)), "Path of the robot's centre"))
     plan.set_titles(title, house_title(manifest))
@@ -43,7 +43,7 @@ def plot_route(manifest: Manifest, points: ArrayLike, title: str, file: Path) ->
 def plot_drive(manifest: Manifest, drive: Drive, file: Path) -> None:
     """The base's footprints along a drive, with whatever it touched, as PNG or SVG."""
     check_suffix(file, ".png", ".svg")
-    plan, track = Plan(PlanShapes(manifest), legend_entries=6), _track(drive)
+    plan, track = PlanFigure(PlanShapes(manifest), legend_entries=6), _track(drive)
     plan.label()
     # A turn on the spot counts as far as the footprint's corners travel.
     moves = np.hypot(*np.diff(track[:, 1:3], axis=0).T)
@@ -119,7 +119,7 @@ class _Stage:
     """A plan that is rendered once, and a robot that moves over it."""
 
     def __init__(self, manifest: Manifest, side_in: float) -> None:
-        self.plan, self._robot = Plan(PlanShapes(manifest), side_in), manifest.robot
+        self.plan, self._robot = PlanFigure(PlanShapes(manifest), side_in), manifest.robot
         self.plan.figure.set_dpi(100)
         self.plan.label(furniture=False, size_pt=5)
         self._route = Line2D([], [], color=BLUE, lw=1.8)
@@ -172,7 +172,7 @@ def _track(drive: Drive) -> Floats:
 
 
 def _draw_path(
-    plan: Plan, points: Floats, name: str, goal: ArrayLike | None = None
+    plan: PlanFigure, points: Floats, name: str, goal: ArrayLike | None = None
 ) -> list[Artist]:
     (line,) = plan.axes.plot(*points.T, color=BLUE, lw=2.2, zorder=10, label=name)
     ends = np.reshape(points[-1:] if goal is None else goal, (-1, 2))
@@ -181,7 +181,7 @@ def _draw_path(
     return [line, marker("Start", "o", INK), marker("Goal", "*", GREEN, 11)]
 
 
-def _draw_contacts(plan: Plan, drive: Drive, track: Floats) -> list[Artist]:
+def _draw_contacts(plan: PlanFigure, drive: Drive, track: Floats) -> list[Artist]:
     """A drive records what was touched but not where, so the mark is at the closest approach."""
     driven = shapely.MultiPoint(track[:, 1:3])
     look: dict[str, Any] = {"facecolor": f"{RED}55", "edgecolor": RED, "linewidth": 1.2}

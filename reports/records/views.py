@@ -1,22 +1,20 @@
-"""What can be seen from where, by a manifest's solids."""
+"""Poses that only stand and look."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from navmesh import NavMesh
 from navmesh.obstacles import footprint_gaps
-from navmesh.packed import Flags, Floats
+from navmesh.packed import Floats
 from navmesh.se2_search import SE2
-from reports.records.coordinates import XY
-from reports.records.geometry import prisms_of
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
 from reports.records.poses import Pose
+from reports.records.sightlines import Sightlines
 from standing_poses.search import MOST_CLEARANCE_M
-from standing_poses.sight import can_see
 from standing_poses.spots import roomy_spots
 
 # MolmoSpaces counts Navigate-to as done within this distance, with the object in view.
@@ -26,21 +24,8 @@ _NEAR_M = 1.5
 class Views:
     def __init__(self, manifest: Manifest, mesh: NavMesh) -> None:
         self._mesh, self._robot = mesh, manifest.robot
-        self._eye_z = manifest.house.floor_z + manifest.robot.eye_m
-        self._joints = {joint.id: joint for item in manifest.objects for joint in item.joints}
-        self._solids = [s for s in manifest.solids if s.kind in ("wall", "furniture", "open")]
-        self._prisms = prisms_of(self._solids)
-        self._is_open = np.array([solid.kind == "open" for solid in self._solids], bool)
-
-    def visible(self, xy: XY, joint_values: Mapping[str, float], points: Floats) -> Flags:
-        opened = {joint.id for joint in self._joints.values() if joint.name in joint_values}
-        ignored = self._is_open.copy()
-        for index, solid in enumerate(self._solids if opened else ()):
-            if solid.joint is not None and solid.joint in opened:
-                # An open drawer is taken to hide nothing, as the eye looks down into it.
-                is_drawer = self._joints[solid.joint].role == "drawer"
-                ignored[index] = not self._is_open[index] or is_drawer
-        return can_see(self._prisms, np.array([*xy, self._eye_z]), points, ignored)
+        self.lines = Sightlines(manifest)
+        self._eye_z = self.lines.eye_z
 
     def poses_in_view_of(self, item: Object) -> Iterator[Pose]:
         """Nearest first. Whether the footprint gets to them is not checked."""
@@ -52,8 +37,7 @@ class Views:
         points = centre + (eyes - centre) * (
             0.1 / np.maximum(np.linalg.norm(eyes - centre, axis=1, keepdims=True), 0.1)
         )
-        own = np.array([solid.owner == item.id for solid in self._solids], bool)
-        for x, y, _ in eyes[can_see(self._prisms, eyes, points, self._is_open | own)].tolist():
+        for x, y, _ in eyes[self.lines.sees(eyes, points, through=item.id)].tolist():
             yaw = round(math.atan2(centre[1] - y, centre[0] - x), 3)
             yield self.standing_at(item.id, (x, y, yaw), island=0)
 

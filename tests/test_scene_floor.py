@@ -196,3 +196,96 @@ def test_a_floor_with_a_receptacle_site_is_no_target(tmp_path):
     )
     house = scan(tmp_path, *slabs, WALLS)
     assert house.move_to_choices() == ["Room_01"] and not house.objects
+
+
+@pytest.mark.parametrize("floor", [GROUND, level("floor", (0, 3.2), (0, 2.5)), level("deck"), ""])
+@pytest.mark.parametrize("height", [0.2, 0.3])
+def test_a_low_bed_that_fills_most_of_the_room_is_not_its_floor(tmp_path, floor, height):
+    bed = level("bed", (0, 2.1), (0, 2.4), (0, height))
+    house = scan(tmp_path, floor, body("walls", *cabinets.wall_geoms(3.2, 2.5)), bed)
+    assert house.manifest.house.floor_z == 0 and not findings(house, "floor-drop")
+    assert house.navmesh.contains([(1, 1), (2.65, 1)]).tolist() == [False, True]
+
+
+def test_a_bed_on_a_slab_with_no_walls_is_not_the_floor(tmp_path):
+    bed = level("bed", (0, 2.1), (0, 2.4), (0, 0.3))
+    house = scan(tmp_path, level("floor", (0, 3.2), (0, 2.5)), bed)
+    assert house.navmesh.contains([(1, 1), (2.65, 1)]).tolist() == [False, True]
+
+
+def test_many_beds_are_not_one_platform(tmp_path):
+    corners = [(x, y) for x in (0, 4) for y in (0, 2.6)]
+    beds = (
+        level(f"bed_{k}", (x, x + 2), (y, y + 2.4), (0, 0.25)) for k, (x, y) in enumerate(corners)
+    )
+    assert scan_room(tmp_path, *beds).manifest.house.floor_z == 0
+
+
+@pytest.mark.parametrize(
+    ("room", "name", "width"),
+    [((3, 2.5), "boards", 3), ((3, 2.5), "floor", 2), ((6, 5), "boards", 4)],
+)
+def test_a_raised_floor_is_wall_to_wall_or_named_or_larger_than_a_bed(tmp_path, room, name, width):
+    raised = level(name, (0, width), (0, room[1]), (0, 0.25))
+    house = scan(tmp_path, GROUND, body("walls", *cabinets.wall_geoms(*room)), raised)
+    assert house.manifest.house.floor_z == 0.25
+
+
+def table_at(name, x, y):
+    return level(name, (x, x + 1), (y, y + 0.7), (0, 0.75))
+
+
+def fence(width, depth, height):
+    sides = [(x, (0, depth)) for x in ((-0.1, 0), (width, width + 0.1))]
+    sides += [((-0.1, width + 0.1), y) for y in ((-0.1, 0), (depth, depth + 0.1))]
+    return "".join(level(f"part_{k}", x, y, (0, height)) for k, (x, y) in enumerate(sides))
+
+
+GARDEN = level("floor", (-8, 14), (-8, 13))
+
+
+@pytest.mark.parametrize("ground", [GROUND, GARDEN], ids=["plane", "slab"])
+@pytest.mark.parametrize("sides", [WALLS, fence(6, 5, 1.2)], ids=["walls", "low and nameless"])
+@pytest.mark.parametrize("outside", [0, 7])
+def test_a_furnished_room_is_indoors_whatever_stands_outside(tmp_path, ground, sides, outside):
+    benches = (table_at(f"bench_{k}", 8, 2 * k - 4) for k in range(outside))
+    house = scan(tmp_path, ground, sides, table_at("table", 2, 2), *benches)
+    assert len(house.navmesh.islands) == 1 and house.navmesh.area_m2 < FREE_M2
+    assert house.why_not(by_body(house)["table"].id) is None
+
+
+@pytest.mark.parametrize(
+    "pen",
+    [
+        fence(1.5, 1.5, 1.2),
+        body("walls", *cabinets.wall_geoms(1.8, 1.8)) + table_at("shelf", 0, 0),
+        fence(4, 4, 1.2),
+    ],
+    ids=["crate", "closet with a shelf", "empty pen"],
+)
+def test_what_is_no_furnished_room_leaves_the_floor_whole(tmp_path, pen):
+    house = scan(tmp_path, GARDEN, pen, table_at("table", 8, 2), table_at("desk", 8, 5))
+    assert house.why_not(by_body(house)["table"].id) is None
+
+
+TILES = [box_geom((x / 2, x / 2 + 0.5), (0, 5), (-0.05, 0)) for x in range(12)]
+
+
+@pytest.mark.parametrize("name", ["floor", "deck"])
+@pytest.mark.parametrize("tilt", ["0 .001 0", "0 -.003 0", ".002 .002 0"])
+@pytest.mark.parametrize(
+    "geoms",
+    [[box_geom((0, 6), (0, 5), (-0.05, 0))], TILES, [box_geom((-20, 26), (-20, 25), (-0.05, 0))]],
+    ids=["slab", "planks", "past the walls"],
+)
+def test_a_floor_that_is_tilted_by_rounding_is_whole(tmp_path, name, tilt, geoms):
+    house = scan(tmp_path, body(name, *geoms, more=f'euler="{tilt}"'), WALLS)
+    assert house.manifest.house.floor_z == pytest.approx(0, abs=0.02)
+    assert house.navmesh.area_m2 == pytest.approx(FREE_M2, abs=0.05)
+    assert not findings(house, "floor-drop")
+
+
+def test_a_ramp_is_no_tilted_floor(tmp_path):
+    ramp = body("ramp", box_geom((0, 2), (0, 5), (-0.05, 0)), more='pos="4 0 0" euler="0 .1 0"')
+    house = scan(tmp_path, level("floor", (0, 4)), ramp, WALLS)
+    assert house.navmesh.contains([(3, 2), (5, 2)]).tolist() == [True, False]

@@ -13,19 +13,19 @@ from audit.mjcf.roots import MESH, PLANE, Geom, Root
 from audit.mjcf.shapes import Shapes
 from audit.scene.floor_level import FLAT_M, Level, floor_level
 from audit.scene.identity import ROOM_BODY
-from audit.scene.indoors import closed_over, indoors, polygons_of
+from audit.scene.indoors import ROOM_M2, SEAM_M, closed_over, indoors, partitions, polygons_of
 from audit.scene.items import Item
 from audit.scene.sidecars import HouseJson, JsonRoom
 from audit.words.type_words import room_type_of
 from audit.words.vocabulary import ITHOR_ROOMS
 from navmesh import AuditError
-from navmesh.packed import Flags, Floats, Ints, Packed
+from navmesh.packed import Flags, Floats, Ints, Packed, bounds_of
 from navmesh.slicing import slice_solids
 
 MAX_FLOOR_SPAN_M = 500.0
 MAX_FLOOR_M2 = 20_000.0
-# Room meshes or floor tiles that should meet can be this far apart.
-_SEAM_M, _CRACK_M = 0.002, 0.01
+# Floor tiles that should meet can be this far apart.
+_CRACK_M = 0.01
 # A gap in the floor that is narrower than twice this is where it ends under a wall.
 _DROP_M = 0.1
 # With nothing to say where the floor ends, it runs this far past the colliders.
@@ -84,7 +84,7 @@ class FloorFinder:
         if unshaped or not rooms:
             rest, source = self._without_rooms(z)
             region = shapely.union_all([region, rest])
-        region = closed_over(region, _SEAM_M)
+        region = closed_over(region, SEAM_M)
         if not self.level.endless:
             support = closed_over(self.level.support, _CRACK_M)
             region, drops = polygons_of(region & support), self._drops(region - support)
@@ -130,27 +130,43 @@ class FloorFinder:
                 solids = self.shapes.solids([geom])[0]
                 pieces += list(solids.hulls()[solids.boxes[:, 5] < z + FLAT_M])
         solid = np.array(pieces, object)[shapely.area(pieces) > 1e-8] if pieces else []
-        return shapely.simplify(closed_over(shapely.union_all(solid), _SEAM_M), 1e-4)
+        return shapely.simplify(closed_over(shapely.union_all(solid), SEAM_M), 1e-4)
 
     def _without_rooms(self, z: float) -> tuple[BaseGeometry, FloorSource]:
-        level, items = self.level, self.items
-        named = (item.root for item in items if item.is_called_a_floor and item.kind == "structure")
+        """Walls say best where the floor ends, then the floor's own edge, then the open ground."""
+        named = (i.root for i in self.items if i.is_called_a_floor and i.kind == "structure")
         fixture = self._ground([geom for root in named for geom in root.geoms], z)
-        walls = [np.array([i.kind == "structure" and i.copy_of is None for i in items], bool)]
-        if fixture.is_empty:  # Failing walls, anything nameless may fence the floor in.
-            walls.append(
-                walls[0] | np.array([i.identity.type_source == "unknown" for i in items], bool)
-            )
-        choices = [self.solids.take(np.flatnonzero(w[self.owners] & self.fixed)) for w in walls]
-        standing = [i.centre[:2] for i in items if i.kind != "structure" and i.box is not None]
-        inside = indoors(choices, z, np.reshape(standing, (-1, 2)))
+        inside = self._inside_walls(z, has_fixture=not fixture.is_empty)
         if inside.is_empty:
-            if not (fixture.is_empty and level.support.is_empty):
-                return shapely.union_all([fixture, level.support]), "floor fixture"
-        elif fixture.is_empty:
+            slabs = shapely.union_all([fixture, self.level.support])
+            return self._open_ground() if slabs.is_empty else (slabs, "floor fixture")
+        if fixture.is_empty:
             return inside, "walls"
-        else:  # With a plane under it, a floor that is drawn short still says where the room ends.
-            return polygons_of(fixture & inside) if level.endless else inside, "floor fixture"
+        # With a plane under it, a floor that is drawn short still says where the room ends.
+        return polygons_of(fixture & inside) if self.level.endless else inside, "floor fixture"
+
+    def _inside_walls(self, z: float, has_fixture: bool) -> BaseGeometry:
+        """What the structure surrounds or, failing that, what it does with nameless things."""
+        items, owners = self.items, self.owners
+        structure = np.array([i.kind == "structure" and i.copy_of is None for i in items], bool)
+        nameless = np.array([i.identity.type_source == "unknown" for i in items], bool)
+        furniture = {k for k, i in enumerate(items) if i.kind != "structure" and i.box is not None}
+
+        def within(walls: Flags, pieces: set[int]) -> BaseGeometry:
+            centres = np.reshape([items[k].centre[:2] for k in pieces], (-1, 2))
+            return indoors(self.solids.take(np.flatnonzero(walls & self.fixed)), z, centres)
+
+        inside = within(structure[owners], furniture)
+        if not inside.is_empty:
+            return inside
+        if not has_fixture:
+            return within((structure | nameless)[owners], furniture)
+        # A floor has an edge of its own, and only what is built like a room overrules that.
+        low_walls = nameless[owners] & partitions(self.solids, z)
+        inside = within(structure[owners] | low_walls, furniture - set(owners[low_walls].tolist()))
+        return inside if inside.area >= ROOM_M2 else shapely.Polygon()
+
+    def _open_ground(self) -> tuple[BaseGeometry, FloorSource]:
         for plane in self.planes:
             if min(plane.size[:2]) > 0:
                 corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * plane.size[:2]
@@ -158,7 +174,7 @@ class FloorFinder:
                 return shapely.Polygon(placed), "plane"
         if not self.solids.size:
             return shapely.Polygon(), "unknown"
-        low, high = self.solids.boxes[:, :2].min(axis=0), self.solids.boxes[:, 3:5].max(axis=0)
+        low, high = bounds_of(self.solids.boxes).reshape(2, 3)[:, :2]
         return shapely.box(*(low - _MARGIN_M), *(high + _MARGIN_M)), "unknown"
 
 

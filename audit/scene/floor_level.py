@@ -50,7 +50,7 @@ def floor_level(
 ) -> Level:
     """`named` marks the solids that are called a floor. `drawn` are the boxes of visual floors."""
     plane = max((float(each.position[2]) for each in planes), default=None)
-    tops = _Tops(solids, np.flatnonzero(fixed), named)
+    tops = _tops_of(solids, np.flatnonzero(fixed), named)
     levels = _FloorJudge(tops, plane).floors()
     if not levels:
         if plane is None and len(drawn):
@@ -85,15 +85,15 @@ class _Surface(NamedTuple):
 
 
 class _Tops:
-    """The upper faces of the fixed solids.
+    """The upper faces of the fixed solids, which drop by `falls` from edge to edge.
 
     `ground` is the height that upright things start at, and `indoors` the hull of the tall ones.
     """
 
-    def __init__(self, solids: Packed, which: Ints, named: Flags) -> None:
+    def __init__(self, solids: Packed, which: Ints, named: Flags, falls: Floats) -> None:
         self._solids, self._which, self._named = solids, which, named[which]
         bottoms, self._heights = solids.boxes[which, 2], solids.boxes[which, 5]
-        self._lows = self._heights - _tilts(solids, which)
+        self._lows = self._heights - falls
         self._faces = slice_each(solids, which, self._lows - _TOP_M, self._heights + 1)
         self._areas, widths = areas(self._faces), plan_widths(self._faces)
         self._is_flat = self._areas > 1e-3
@@ -104,27 +104,30 @@ class _Tops:
             self.ground = float(np.sort(bottoms[tall])[tall.sum() // 4])
         elif not is_slab.all():
             self.ground = float(bottoms[~is_slab].min())
+        self.highest_floor = np.inf if self.ground is None else self.ground + _RAISED_M
         self._walls = self._faces.take(np.flatnonzero(tall))
         corners = self._walls.points
         hull = shapely.convex_hull(shapely.linestrings(corners)) if len(corners) > 2 else None
         self.indoors = hull if hull and hull.area >= _LEAST_NAMELESS_M2 else None
 
-    def surfaces(self, up_to: float) -> Iterator[_Surface]:
-        """Those that are broad enough for a floor, from the lowest up."""
-        rows = np.flatnonzero(self._is_flat & (self._lows <= up_to))
+    def surfaces(self) -> Iterator[_Surface]:
+        """Those that are low and broad enough for a floor, from the lowest up."""
+        rows = np.flatnonzero(self._is_flat & (self._lows <= self.highest_floor))
         rows = rows[np.argsort(self._lows[rows])]
         # Each tile of a tilted floor starts where the last one ended.
         reached = np.maximum.accumulate(self._heights[rows])
         steps = np.flatnonzero(self._lows[rows[1:]] > reached[:-1] + _TOP_M)
         for group in np.split(rows, steps + 1):
             is_named = bool(self._named[group].any())
+            lowest = float(self._lows[group].min(initial=np.inf))
             least = _LEAST_NAMED_M2 if is_named else _LEAST_NAMELESS_M2
+            if self.indoors and self.ground is not None and lowest > self.ground + FLAT_M:
+                least = _HALF * self.indoors.area
             if self._areas[group].sum() < least:
                 continue
             outline = shapely.union_all(self._faces.take(group).hulls())
             # A sill or a wall is no floor.
             if outline.area >= least and (is_named or not outline.buffer(-0.4).is_empty):
-                lowest = float(self._lows[group].min())
                 yield _Surface(self._median_height(group), lowest, outline, is_named)
 
     def _median_height(self, rows: Ints) -> float:
@@ -160,6 +163,17 @@ class _Tops:
         return list(parts.hulls()) if len(rows) else []
 
 
+def _tops_of(solids: Packed, which: Ints, named: Flags) -> _Tops:
+    """Tilt is slow to measure, so the tops are first taken as level, to find the ground."""
+    falls = np.zeros(len(which))
+    tops = _Tops(solids, which, named, falls)
+    is_low = solids.boxes[which, 5] <= tops.highest_floor
+    falls[is_low] = _tilts(solids, which[is_low])
+    tilted = solids.boxes[which[falls > 0]]
+    could_be_floor = (tilted[:, 3:5] - tilted[:, :2]).prod(axis=1).sum() >= _LEAST_NAMED_M2
+    return _Tops(solids, which, named, falls) if could_be_floor else tops
+
+
 def _tilts(solids: Packed, which: Ints) -> Floats:
     """About how far each slab's top falls from edge to edge, and 0 for anything else."""
 
@@ -187,8 +201,8 @@ class _FloorJudge(NamedTuple):
 
     def floors(self) -> dict[float, BaseGeometry]:
         """Their outlines, by height."""
-        ground, found = self.tops.ground, dict[float, BaseGeometry]()
-        for surface in self.tops.surfaces(np.inf if ground is None else ground + _RAISED_M):
+        found: dict[float, BaseGeometry] = {}
+        for surface in self.tops.surfaces():
             if self.plane is not None and surface.z < self.plane - _LEVEL_M:
                 continue
             under = [z for z, lower in found.items() if lower.contains(surface.outline.centroid)]

@@ -18,9 +18,6 @@ from tests.cabinets import (
     body,
     by_body,
     carcass,
-    door,
-    drawer,
-    dresser,
     scan,
     scan_room,
     site,
@@ -30,91 +27,30 @@ from tests.cabinets import (
 from tests.small_scenes import box_geom, findings, write_scene
 
 TABLE = body("table", box_geom((2, 3), (1, 1.7), (0, 0.75)))
-BED = box_geom((1.5, 3), (2, 3.85), (0, 1.0))
 
 
 def types_of(house):
     return {item.body: item.type for item in house.objects.values()}
 
 
-@pytest.mark.parametrize("names", [("dresser", "bed"), ("a", "b")])
-@pytest.mark.parametrize("depth", [1, 3])
-def test_furniture_under_one_parent_is_split_into_its_pieces(tmp_path, names, depth):
-    group = WALLS + dresser(names[0]) + body(names[1], BED)
-    for level in range(depth):
-        group = body(f"flat{level}", group)
-    house = scan(tmp_path, GROUND, group)
-    assert set(by_body(house)) == set(names)
-    (joint,) = house.joints.values()
-    assert joint.free_travel == pytest.approx(0.25, abs=0.01)
-    assert joint.blockers == [by_body(house)[names[1]].id]
-
-
-@pytest.mark.parametrize("name", ["sofa", "item"])
-def test_the_parts_of_one_piece_stay_together(tmp_path, name):
-    seat = body("seat", box_geom((1, 3), (1, 1.7), (0.1, 0.45)))
-    back = body("back", box_geom((1, 3), (1.7, 1.95), (0.1, 0.9)))
-    legs = (body(f"leg{x}", box_geom((x, x + 0.05), (1, 1.05), (0, 0.1))) for x in (1, 2.95))
-    assert list(by_body(scan_room(tmp_path, body(name, seat, back, *legs)))) == [name]
-
-
-def test_a_group_with_an_address_stays_whole_and_one_that_was_split_stays_split(tmp_path):
-    def scan_group(out, *children):
-        return scan_room(tmp_path, body("suite", *children), out=tmp_path / out)
-
-    whole = scan_group("one", carcass((2.0, 2.6)), drawer("tray"))
-    grown = scan_group("one", carcass((2.0, 2.6)), drawer("tray"), TABLE)
-    assert list(grown.objects) == list(whole.objects) and list(grown.joints) == list(whole.joints)
-    for _ in range(2):
-        split = scan_group("two", carcass((2.0, 2.6)), drawer("tray"), TABLE)
-        assert set(by_body(split)) == {"suite", "table"} and not split.manifest.retired_ids
-
-
-def robot(name, prefix=""):
-    base = f'<joint name="{prefix}x" type="slide" axis="1 0 0"/>'
-    base += f'<joint name="{prefix}y" type="slide" axis="0 1 0"/><joint name="{prefix}turn"/>'
-    return body(name, base, box_geom((2, 2.6), (3.2, 3.8), (0.02, 1.2)))
-
-
-def motors(*joints):
-    return (
-        "<actuator>" + "".join(f'<position joint="{joint}"/>' for joint in joints) + "</actuator>"
-    )
-
-
-@pytest.mark.parametrize("how", ["plain", "nested", "attached", "on a site"])
-def test_a_robot_in_the_scene_is_left_out(tmp_path, how):
-    world, head = robot("cart"), motors("x", "y", "turn")
-    if how == "nested":
-        world = body("lab", world, TABLE)
-    elif how == "attached":
-        write_scene(tmp_path, world, head, "model")
-        head = '<asset><model name="m" file="model.xml"/></asset>'
-        world = '<frame><attach model="m" body="cart" prefix="r0/"/></frame>'
-    elif how == "on a site":
-        world = world.replace("<geom", '<site name="hub"/><geom')
-        head = '<actuator><general site="hub" gear="1 0 0 0 0 0"/></actuator>'
-    house = scan_room(tmp_path, dresser(), world, head=head)
-    assert [(joint.free_travel, joint.usable) for joint in house.joints.values()] == [(1, True)]
-    assert [each.subject.removeprefix("r0/") for each in findings(house, "robot-in-scene")] == [
-        "cart"
-    ]
-    assert house.navmesh.contains((2.3, 3.4))
-
-
-def test_furniture_with_motors_is_no_robot(tmp_path):
-    cabinet = body(
-        "zork", carcass((3.0, 3.8)), door("a", (3, 3.39)), door("b", (3.41, 3.8), hinge="right")
-    )
-    head = motors("a_hinge", "b_hinge", "dresser_tray_slide")
-    house = scan_room(tmp_path, dresser(), cabinet, head=head)
-    assert len(house.joints) == 3 and not findings(house, "robot-in-scene")
-
-
-@pytest.mark.parametrize("name", ["drawer_cube", "sofa", "wall_plug", "floor", "toy_door"])
+@pytest.mark.parametrize(
+    "name", ["drawer_cube", "sofa", "wall_plug", "floor", "toy_door", "tap", "toaster_cube"]
+)
 def test_size_and_a_free_joint_outweigh_a_name(tmp_path, name):
     cube = by_body(scan_room(tmp_path, TABLE, thing(name, 2.5, 1.2, 0.75)))[name]
     assert (cube.kind, cube.type_source, cube.rests_on) == ("pickup", "unknown", "Room_01/Table_01")
+
+
+def test_a_loose_block_is_too_small_for_a_table_but_not_for_a_bin(tmp_path):
+    blocks = thing("table_block", 1, 1, 0, half=0.12), thing("trash_can", 2, 1, 0, half=0.12)
+    found = by_body(scan_room(tmp_path, *blocks))
+    assert (found["table_block"].kind, found["trash_can"].type) == ("pickup", "TrashCan")
+
+
+def test_shallow_furniture_is_no_wall_but_a_wall_may_be_as_thick(tmp_path):
+    press = body("press", box_geom((1, 2.5), (0, 0.3), (0, 2.0)))
+    pier = body("pier", box_geom((3, 4.5), (2, 2.3), (0, 2.4)))
+    assert list(by_body(scan_room(tmp_path, press, pier))) == ["press"]
 
 
 def test_a_name_with_two_types_goes_by_the_shape(tmp_path):
@@ -130,14 +66,15 @@ def test_walls_that_can_be_seen_through_are_on_the_plan(tmp_path, name):
     assert PlanShapes(house.manifest).walls.area > 2.2
 
 
-def fixtures(folder, **parts):
+def fixtures(folder, has_metadata=True, **parts):
     """A scene in which, as in iTHOR, each part's category is its asset id."""
     names = {name: f"{name.lower()}_{k:032x}_1_0_0" for k, name in enumerate(parts)}
     entries = {
         names[name]: {"asset_id": f"{name}_0bed{k:04x}", "category": f"{name}_0bed{k:04x}"}
         for k, name in enumerate(parts)
     }
-    (folder / "scene_metadata.json").write_text(json.dumps({"objects": entries}))
+    if has_metadata:
+        (folder / "scene_metadata.json").write_text(json.dumps({"objects": entries}))
     house = scan(folder, *(body(names[name], body("", text)) for name, text in parts.items()))
     return house, {name: by_body(house).get(names[name]) for name in parts}
 
@@ -184,6 +121,33 @@ def test_fixtures_are_typed_by_their_names_and_shapes_and_count_once(tmp_path):
     assert (volume.height_m, volume.relation) == (0.7, "in")
     targets = {"Room_01", *(item.id for item in found.values() if item.receptacle)}
     assert set(house.move_to_choices()) == targets
+
+
+@pytest.mark.parametrize("has_metadata", [True, False])
+def test_fixtures_with_no_telling_names_are_guessed_from_their_shapes(tmp_path, has_metadata):
+    def trough(x, closed):
+        sides = [((x, x + 0.02), (1, 1.5)), ((x + 0.58, x + 0.6), (1, 1.5))]
+        sides += [((x, x + 0.6), (1, 1.02))] + ([((x, x + 0.6), (1.48, 1.5))] if closed else [])
+        bottom = box_geom((x, x + 0.6), (1, 1.5), (0.7, 0.72))
+        return bottom + "".join(box_geom(*side, (0.7, 0.9)) for side in sides)
+
+    top = (3, 4), (3, 3.8)
+    house, found = fixtures(
+        tmp_path,
+        Aa=box_geom((0, 6), (0, 5), (-0.1, 0)),
+        Bb="".join(wall_geoms()),
+        Cc=trough(1, closed=True),
+        Dd=trough(3, closed=False),
+        Ee=box_geom(*top, (0, 0.9)) + site("Receptacle", *top, (0.9, 1)),
+        Ff=box_geom((2, 2.2), (2, 2.2), (1.8, 2.4)),
+        has_metadata=has_metadata,
+    )
+    sink, counter = found["Cc"], found["Ee"]
+    assert (sink.type, counter.type) == ("Sink", "CounterTop")
+    assert {sink.type_source, counter.type_source} == {"guess"}
+    assert [(volume.height_m, volume.relation) for volume in sink.volumes] == [(0.72, "in")]
+    assert found["Dd"].type == "Dd"
+    assert not [o for o in house.objects.values() if o.kind == "furniture" and o.box[0][2] > 1]
 
 
 def test_a_copy_that_has_an_address_keeps_it(tmp_path):

@@ -9,7 +9,7 @@ from audit.scene.identity import ROOM_BODY, Identity
 from audit.scene.items import Item, Kind
 from audit.scene.shape_types import CARRIABLE_M, Shape, settle_type
 from audit.words.vocabulary import FURNITURE, PICKUPS, SHELL, STRUCTURE
-from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
+from navmesh.packed import Flags, Floats, Ints, Packed, bounds_of, from_starts
 from standing_poses.world import place_each
 
 # The longest side of a thing to pick up whose type does not say.
@@ -97,9 +97,7 @@ def _shape_of(item: Item, solids: Packed, moving: Flags, floor_z: float) -> Shap
         bottom=float(item.box[2]) - floor_z,
         top=float(item.box[5]) - floor_z,
         solids=solids.take(item.solids),
-        moving=np.append(parts[:, :3].min(axis=0), parts[:, 3:].max(axis=0))
-        if len(parts)
-        else None,
+        moving=bounds_of(parts) if len(parts) else None,
     )
 
 

@@ -46,6 +46,11 @@ class Identity(NamedTuple):
     def is_stated(self) -> bool:
         return self.type_source in ("metadata", "library", "annotations")
 
+    @property
+    def may_be_fixture(self) -> bool:
+        """With no metadata, all that tells is the converter's name for it, with no room in it."""
+        return self.fixture or (self.source == "thor" and not self.asset_id and not self.room)
+
 
 def is_converted(body: str) -> bool:
     """Whether MolmoSpaces' converter named it, which gives each object a root body of its own."""

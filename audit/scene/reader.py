@@ -22,7 +22,7 @@ from audit.scene.house_files import HouseFiles
 from audit.scene.identity import identify, is_converted, untyped_uid
 from audit.scene.items import Item
 from audit.scene.parts import SceneJoint, facing_the_freer_way, find_joints, find_mechanisms
-from audit.scene.pieces import split_groups
+from audit.scene.pieces import Pieces, split_root
 from audit.scene.robots import Motors
 from audit.scene.sidecars import Entry, HouseJson, read_house_json, read_metadata
 from navmesh import AuditError
@@ -66,7 +66,7 @@ def read_scene(
     bodies = read_bodies(str(files.xml), paths, joint_values)
     metadata, plan = read_metadata(files.metadata), read_house_json(files.house_json)
     entries, shapes = metadata or {}, Shapes(paths)
-    roots, robots = _objects_and_robots(bodies, paths, entries, {*known, *without})
+    roots, robots, groups = _objects_and_robots(bodies, paths, entries, {*known, *without})
     roots = [root for root in roots if root.name not in without]
 
     sourced, collider_count = _geoms_in_play(bodies, roots)
@@ -87,7 +87,7 @@ def read_scene(
             identity=identify(root.name, entries.get(root.name), library.by_hash, categories),
             entry=entries.get(root.name),
             loose=root.movable and root.name not in anchored,
-            known=root.name in known,
+            known=root.name in known and root.name not in groups,
             solids=np.arange(starts[owner], starts[owner + 1]),
         )
         for owner, root in enumerate(roots)
@@ -151,17 +151,20 @@ def read_scene(
 
 def _objects_and_robots(
     bodies: Bodies, paths: AssetPaths, entries: Collection[str], known: Collection[str]
-) -> tuple[list[Root], list[Root]]:
-    motors, objects, robots = Motors(bodies.documents), list[Root](), list[Root]()
+) -> Pieces:
+    motors, found = Motors(bodies.documents), Pieces([], [], [])
     # Measured apart, so that how a scene is split does not change its digest.
     whole, shapes = {*entries, *known}, Shapes(paths)
     for root in bodies.roots:
         if root.name in entries or is_converted(root.name):
-            objects.append(root)
+            found.objects.append(root)
             continue
-        for piece in split_groups(root, shapes, motors, whole):
-            (robots if motors.is_robot(piece) else objects).append(piece)
-    return sorted(objects, key=lambda root: root.name), robots
+        pieces = split_root(root, shapes, motors, whole)
+        found.objects.extend(pieces.objects)
+        found.robots.extend(pieces.robots)
+        found.groups.extend(pieces.groups)
+    found.objects.sort(key=lambda root: root.name)
+    return found
 
 
 def _geoms_in_play(bodies: Bodies, roots: list[Root]) -> tuple[list[tuple[int, Geom]], int]:

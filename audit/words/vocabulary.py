@@ -33,6 +33,8 @@ FURNITURE = (RECEPTACLES | DOORS | GLASS | CONTROLS) | _words("""
     Carcass RangeHood Stove Television Toilet ToiletPaperHanger TowelHolder VacuumCleaner
     WashingMachine
 """)
+# Types that are as often a part of a piece of furniture as a piece of their own.
+PARTS = _words("Carcass Door Doorframe Drawer Mirror Shelf ShelvingUnit Stand StoveBurner Window")
 # Words that can follow a thing's name and leave it the same thing: floor_collision.
 PART_WORDS = _words("""
     backing base body box col collider collision geom group link main mesh plane room root slab

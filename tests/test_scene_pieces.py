@@ -2,6 +2,7 @@
 
 import pytest
 
+from audit.driving.colliders import source_of
 from tests.cabinets import (
     FREE_M2,
     GROUND,
@@ -201,3 +202,12 @@ def test_a_group_with_an_address_is_split_if_it_holds_the_walls(tmp_path, walls)
         assert house.navmesh.area_m2 == fresh.navmesh.area_m2 < FREE_M2
         assert set(by_body(house)) == {"dresser", "table"}
         assert set(house.manifest.retired_ids) == set(by_body(whole)["flat"].addresses)
+
+
+def test_a_drive_meets_the_pieces_of_a_group_that_its_manifest_has_whole(tmp_path, monkeypatch):
+    with monkeypatch.context() as unsplit:
+        unsplit.setattr("audit.scene.pieces._Splitter._is_group", lambda *_: False)
+        house = scan(tmp_path, GROUND, body("flat", WALLS, dresser(), TABLE))
+    assert list(by_body(house)) == ["flat"]
+    boxes = source_of(house).colliders({}).solids.boxes
+    assert [2, 1, 0, 3, 1.7, 0.75] in boxes.round(3).tolist()

@@ -66,6 +66,14 @@ class _FromFiles:
             scene, opened = self._read(joint_values), {}
         manifest = self._house.manifest
         ids = {item.body: item.id for item in manifest.objects}
+        # An older manifest has one address for a group that is now read as its pieces.
+        listed = {item.root.name for item in scene.items if item.is_listed}
+        for top in (item.root.tree[0] for item in scene.items if item.root.tree):
+            group = top.parent
+            while group and group.name not in ids:
+                group = group.parent
+            if group and not (manifest.house.without and group.name in listed):
+                ids.setdefault(top.name, ids[group.name])
         names = [
             ids.get(item.root.name) if item.is_listed else f"structure:{item.root.name}"
             for item in scene.items

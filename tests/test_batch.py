@@ -168,7 +168,7 @@ def test_two_runs_share_a_folder_and_any_jobs_give_the_same_bytes(cli, tree, tmp
 def test_a_damaged_cache_is_rebuilt(tmp_path):
     program = """
 import numpy as np, sys
-from audit.scene.file_cache import FileCache, signature
+from audit.mjcf.file_cache import FileCache, signature
 from navmesh.packed import pack
 print(pack([np.eye(3)], 3).boxes.sum())
 print(FileCache("test", str.encode, len).get({sys.executable: signature(sys.executable)}))

@@ -22,7 +22,7 @@ import sys
 from pathlib import Path
 from audit.options import ScanOptions
 from audit.scene.house_files import from_path
-from audit.survey.assembly import scan_house
+from audit.scanning import scan_house
 scan_house(from_path(Path(sys.argv[1])), ScanOptions(doors="closed"), [])
 for name, module in sys.modules.items():
     if name.split(".")[0] in ("audit", "reports", "standing_poses", "navmesh"):

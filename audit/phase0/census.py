@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
+from reports.records.usability import with_checked_poses
 
 
 @dataclass
@@ -15,7 +16,7 @@ class Reach:
     usable: Counter[str] = field(default_factory=Counter)
 
     def add(self, manifest: Manifest) -> None:
-        usable = {(pose.target, pose.purpose) for pose in manifest.poses if pose.usable}
+        usable = {(p.target, p.purpose) for p in with_checked_poses(manifest).poses if p.usable}
         asked = {(pose.target, pose.purpose) for pose in manifest.poses}
         asked |= {(entry.target, entry.purpose) for entry in manifest.unreachable}
         objects = {item.id: item.kind for item in manifest.objects}
@@ -68,9 +69,8 @@ class Census:
             {item.type for item in manifest.objects if room_types.get(item.room or "") == "Kitchen"}
         )
         self.houses_cut_off += not all(room.reachable for room in manifest.rooms)
-        workable = {
-            pose.target for pose in manifest.poses if pose.usable and pose.purpose == "open"
-        }
+        poses = with_checked_poses(manifest).poses
+        workable = {pose.target for pose in poses if pose.usable and pose.purpose == "open"}
         for item in manifest.objects:
             self._add_object(item, label, workable)
         types = {item.id: item.type for item in manifest.objects}

@@ -9,6 +9,7 @@ from shapely.geometry import mapping
 
 from reports.records.geometry import blocking, islands_of
 from reports.records.manifest import Manifest
+from reports.records.usability import with_checked_poses
 
 
 def geojson_files(manifest: Manifest) -> dict[str, bytes | str]:
@@ -37,7 +38,7 @@ def _features(manifest: Manifest) -> Iterator[tuple[str, shapely.Geometry, dict[
         yield "obstacle", shapely.union_all(shapes), {"id": owner, "kind": kind}
     for way in manifest.connections:
         yield "connection", shapely.LineString(way.span), _fields(way, "kind rooms object width_m")
-    for number, pose in enumerate(manifest.poses):
+    for number, pose in enumerate(with_checked_poses(manifest).poses):
         fields = _fields(pose, "target purpose yaw island usable")
         yield "pose", shapely.Point(pose.xy), {"pose": number, **fields}
 

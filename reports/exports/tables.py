@@ -5,6 +5,7 @@ import math
 
 from reports.files.text import csv_lines
 from reports.records.manifest import Manifest
+from reports.records.usability import with_checked_poses
 
 _POSE_COLUMNS = (
     *("pose", "target", "purpose", "x", "y", "yaw", "point_x", "point_y", "point_z"),
@@ -19,7 +20,7 @@ def csv_files(manifest: Manifest) -> dict[str, bytes | str]:
             *(number, pose.target, pose.purpose, pose.x, pose.y, pose.yaw, *pose.point),
             *(pose.island, pose.usable, pose.volume, json.dumps(pose.joint_values)),
         ]
-        for number, pose in enumerate(manifest.poses)
+        for number, pose in enumerate(with_checked_poses(manifest).poses)
     )
     costs = (
         [number, manifest.poses[number].target, *(math.inf if m is None else m for m in row)]

@@ -160,6 +160,7 @@ def marker(label: str, symbol: str, colour: str, size: float = 7) -> Line2D:
 @styled()
 def floor_plan(manifest: Manifest, shapes: PlanShapes | None = None) -> Figure:
     shapes = shapes or PlanShapes(manifest)
+    manifest = shapes.manifest
     plan = PlanFigure(shapes, legend_entries=len(LOOKS) + 6)
     plan.layer("Swing", [shapely.MultiPoint(s.outline).convex_hull for s in shapes.swings], 3)
     handles: list[Artist] = [Patch(label=name, **LOOKS[name]) for name in plan.drawn]

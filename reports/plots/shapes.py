@@ -15,7 +15,7 @@ from reports.records.geometry import blocking, floor_of, islands_of, outlines_of
 from reports.records.layout import Solid
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
-from reports.records.usability import Usability
+from reports.records.usability import Usability, with_checked_poses
 
 # Seams this narrow between one object's colliders are closed, so that it reads as one shape.
 _SEAM_M = 0.012
@@ -51,7 +51,7 @@ class Piece:
 
 class PlanShapes:
     def __init__(self, manifest: Manifest) -> None:
-        self.manifest = manifest
+        self.manifest = with_checked_poses(manifest)
         self.floor = floor_of(manifest)
         self.islands = islands_of(manifest)
         self.rooms = [shapely.make_valid(shapely.Polygon(room.polygon)) for room in manifest.rooms]

@@ -180,3 +180,10 @@ class Usability:
                 outlines = part_outlines(self.manifest, joint, value)
                 if touches(outlines, self.manifest.robot, pose.xy, pose.yaw):
                     yield f"the robot would stand in {joint.id} where it leaves that open"
+
+
+def with_checked_poses(manifest: Manifest) -> Manifest:
+    """For drawing and counting: each pose's `usable` is true to `Usability`."""
+    if all(pose.drivable is not None for pose in manifest.poses):
+        return manifest
+    return replace(manifest, poses=list(map(Usability(manifest).checked, manifest.poses)))

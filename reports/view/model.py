@@ -10,6 +10,7 @@ from navmesh.packed import Floats, Ints
 from reports.records.geometry import COLLIDERS, floor_of, islands_of, prism_mesh
 from reports.records.manifest import Manifest
 from reports.records.poses import Pose
+from reports.records.usability import with_checked_poses
 
 _COLOURS = {
     "floor": "f3efe6",
@@ -70,7 +71,7 @@ def _parts(manifest: Manifest, cut_m: float) -> Iterator[tuple[Floats, str]]:
                 "moving" if solid.joint else solid.kind,
             )
     # Of the poses at one stance, one that opens something is shown.
-    ranked = sorted(manifest.poses, key=lambda pose: pose.purpose == "open")
+    ranked = sorted(with_checked_poses(manifest).poses, key=lambda pose: pose.purpose == "open")
     for pose in {(pose.xy, pose.yaw): pose for pose in ranked}.values():
         yield _arrow(pose, floor_z), pose.purpose if pose.usable else "cut off"
 

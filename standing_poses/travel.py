@@ -11,6 +11,7 @@ from standing_poses.collisions import collision_shares
 from standing_poses.handles import Closed, closed_pose
 from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.sweeps import first_contacts, sweep
+from standing_poses.wedges import wedged_shares
 from standing_poses.world import STATIC, Opened, Physics, World
 
 # What a part meets within this share of its range of the first thing is to blame as well.
@@ -100,7 +101,7 @@ class _TravelFinder:
     def _find(self, part: int) -> Travel:
         world, moving = self._world, self._world.parts[part]
         swept = sweep(world, part, len(world.stops) - 1, {})
-        near = self._near(part, swept)
+        near, small = self._near(part, swept)
         owners = world.owners[near]
         is_own = owners == moving.owner
         is_loose = world.loose[owners] & ~is_own
@@ -113,6 +114,8 @@ class _TravelFinder:
             overlaps = self._overlaps(part, swept, near, opened)
 
         free = self._free(part, swept, near[~is_loose], opened)
+        if wedged := wedged_shares(world, part, self._closed[part], swept, small):
+            free = min(free, _first(np.array([*wedged.values()]), np.array([*wedged])))
         clear = _first(overlaps[is_fixed], owners[is_fixed])
         by_hand = min(free, _first(overlaps[is_loose], owners[is_loose]), key=_share)
         if clear.share > moving.opened_share + 0.001:
@@ -122,15 +125,15 @@ class _TravelFinder:
             by_hand = min(by_hand, self._handle_limit(part, in_the_way, opened), key=_share)
         return Travel(free, clear, by_hand, fronts, self._closed[part], swept)
 
-    def _near(self, part: int, swept: Packed) -> Ints:
-        """The solids that could be in its way. Things to pick up come and go."""
+    def _near(self, part: int, swept: Packed) -> tuple[Ints, Ints]:
+        """The solids that could be in its way; and apart, those of things that it would push."""
         world, moving, box = self._world, self._world.parts[part], bounds_of(swept.boxes)
         near = world.near(box[:3], box[3:])
         is_moved = np.zeros(len(world.owners), bool)
         is_moved[moving.solids] = True
         owners = world.owners[near]
         stays = (owners == moving.owner) | ~(world.loose & world.small)[owners]
-        return np.asarray(near[stays & ~is_moved[near]])
+        return near[stays & ~is_moved[near]], near[~stays]
 
     def _overlaps(self, part: int, swept: Packed, solids: Ints, opened: Opened) -> Floats:
         """The share at which it would meet each, were all solid to it but its own carcass."""

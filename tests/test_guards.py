@@ -214,3 +214,23 @@ def test_a_thing_inside_a_collider_is_not_hidden_by_it(tmp_path):
     cabinet = body("cabinet", block, door("leaf", (1.98, 2.82), z=(0.1, 0.5)))
     house = scan_room(tmp_path, cabinet, thing("mug", 2.4, 4.3, 0.84, half=0.02))
     assert not house.objects[MUG].hidden
+
+
+@pytest.mark.parametrize(("slit", "opaque"), [(0.004, True), (0.02, False), (0.05, False)])
+def test_a_slit_beside_the_door_of_a_wide_cabinet_is_no_cover(tmp_path, slit, opaque):
+    panel = box_geom((2.0 + slit, 3.32), LEAF_Y, (0.48, 1.12))
+    parts = carcass((1.5, 3.3)), panel, site("Receptacle", (1.5, 3.3), (4.0, 4.5), (0.5, 1.1))
+    cabinet = body("cabinet", *parts, door("leaf", (1.48, 2.0)))
+    house = scan_room(tmp_path, cabinet, thing("mug", 2.0 + slit / 2, 4.06, 0.7))
+    assert by_body(house)["cabinet"].volumes[0].opaque == opaque
+    assert (Rays(house).eyes_on(house.objects[MUG], seam_m=0.01) == 0) == opaque
+
+
+@pytest.mark.parametrize("has_side", [True, False])
+def test_a_side_that_is_not_drawn_hides_nothing(tmp_path, has_side):
+    boards = carcass((2.0, 2.8), more=SEEN_ONLY).split("/>")
+    drawn = "/>".join(boards if has_side else boards[:3] + boards[4:])
+    bay, leaf = site("Receptacle", (2.02, 2.78), *BAY), door("leaf", (1.98, 2.82))
+    cabinet = body("cabinet", carcass((2.0, 2.8), more='rgba="0 0 0 0"'), drawn, bay, leaf)
+    house = scan_room(tmp_path, cabinet, thing("mug", 2.72, 4.2, 0.5))
+    assert house.objects[MUG].hidden == has_side != is_seen_in_mujoco(house, MUG)

@@ -23,6 +23,7 @@ from tests.pushing import pushed_share
 from tests.small_scenes import box_geom, findings
 
 SLIDE = "dresser_tray_slide"
+CORD = f'<tendon><fixed name="cord"><joint joint="{SLIDE}" coef="2"/></fixed></tendon>'
 # It stands 10 cm before the drawer's handle, so it stops it at a quarter of its travel.
 POST = ((2.1, 2.5), (3.6, 3.85), (0, 1.0))
 
@@ -254,6 +255,8 @@ def test_random_furniture_travels_as_far_as_a_push_takes_it(tmp_path):
         ('frictionloss="5000"', "", 0),
         ("", f'<actuator><position joint="{SLIDE}" kp="1000"/></actuator>', 0.25),
         ("", f'<actuator><position joint="{SLIDE}" kp="1e4" forcerange="-20 20"/></actuator>', 1),
+        ("", f'{CORD}<actuator><position tendon="cord" kp="250"/></actuator>', 0.25),
+        ("", CORD.replace("name=", 'frictionloss="5000" name='), 0),
         ("", f'<actuator><motor joint="{SLIDE}" gear="500"/></actuator>', 1),
         (
             "",
@@ -269,8 +272,8 @@ def test_random_furniture_travels_as_far_as_a_push_takes_it(tmp_path):
     ],
 )
 def test_springs_servos_and_friction_hold_against_a_hand(tmp_path, joint, head, share):
-    if "5000" in joint:  # MuJoCo's friction is soft, and creeps unless it is told not to.
-        head = '<option noslip_iterations="5"/>'
+    if "5000" in joint + head:  # MuJoCo's friction is soft, and creeps unless it is told not to.
+        head += '<option noslip_iterations="5"/>'
     furniture = dresser().replace('type="slide"', f'type="slide" {joint}')
     house = scan_room(tmp_path, furniture, head=head)
     assert travel(house, SLIDE, push_n=100, seconds=12) == pytest.approx(share, abs=0.02)
@@ -284,3 +287,11 @@ def test_a_door_that_could_swing_both_ways_opens_the_way_that_is_free(tmp_path, 
     house = scan_room(tmp_path, body("cabinet", carcass((2.0, 2.6)), leaf))
     assert travel(house, "leaf_hinge") == 1
     assert (joint_named(house, "leaf_hinge").open < 0) == (hinge == "left")
+
+
+@pytest.mark.parametrize(("bed_y", "share"), [(3.55, 0.45), (2.5, 1)])
+def test_a_drawer_pushes_a_box_until_that_meets_something_fixed(tmp_path, bed_y, share):
+    box = body("box", "<freejoint/>", box_geom((2.03, 2.18), (3.65, 3.9), (0.55, 0.75)))
+    bed = body("bed", box_geom((1.5, 3.0), (bed_y - 1, bed_y), (0, 0.9)))
+    house = scan_room(tmp_path, dresser(), box, bed)
+    assert travel(house, SLIDE) == pytest.approx(share, abs=0.04)

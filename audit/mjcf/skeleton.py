@@ -35,7 +35,10 @@ _DROPPED_TAGS = {"light", "camera", "plugin"}
 _DEFAULT_TAGS = {"default", "geom", "joint", "site", "material", "tendon", "equality", "pair"}
 # Actuators that can hold a joint still with no control, and what says how hard.
 _SERVO_TAGS = {"general", "position", "intvelocity"}
-_SERVO_KEYS = ("class", "joint", "kp", "gear", "biastype", "biasprm", "forcerange", "forcelimited")
+_SERVO_KEYS = {
+    *("class", "joint", "tendon", "kp", "gear"),
+    *("biastype", "biasprm", "forcerange", "forcelimited"),
+}
 _RULE_SECTIONS = ("contact", "equality", "tendon")
 # What has no bearing on where a geom is, whether it collides or can be seen through, or its mass.
 _DROPPED = {
@@ -260,7 +263,8 @@ def _rules(document: Document) -> str:
 
 
 def _servos(root: Element) -> list[Element]:
-    return [each for each in root.iterfind("actuator/*[@joint]") if each.tag in _SERVO_TAGS]
+    driving = (*root.iterfind("actuator/*[@joint]"), *root.iterfind("actuator/*[@tendon]"))
+    return [each for each in driving if each.tag in _SERVO_TAGS]
 
 
 def _servo(element: Element) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from audit.mjcf.roots import MESH, Geom, RawJoint
 from audit.mjcf.shapes import Shapes
+from audit.scene.identity import ROOM_BODY
 from audit.scene.items import Item
 from audit.words.vocabulary import GLASS
 from navmesh.packed import Flags, Floats, Packed, from_starts, join
@@ -24,41 +25,56 @@ _PROBE_SHARE, _SKIN_M = 0.5, 0.1
 def find_glass(items: list[Item], solids: Packed, geoms: list[Geom], shapes: Shapes) -> Flags:
     """`geoms` has the geom of each solid."""
     glass = np.zeros(solids.size, bool)
+    # A wall's collider may be invisible only because another body is drawn in its place.
+    has_scenery = any(
+        item.root.geoms and not len(item.solids) and not _is_ground(item) for item in items
+    )
     for item in items:
         visuals = [geom for geom in item.root.geoms if not geom.collides and geom.alpha > 0]
-        panes = [geom for geom in visuals if geom.alpha < _GLASS_ALPHA]
         if item.type in GLASS:
             glass[item.solids] = True
         elif not visuals:
-            # A wall's collider may be invisible only because another body is drawn in its place.
-            least = 0.0 if item.kind == "structure" else -1.0
+            least = 0.0 if item.kind == "structure" and has_scenery else -1.0
             glass[item.solids] = [least < geoms[k].alpha < _GLASS_ALPHA for k in item.solids]
         elif item.kind != "pickup" or item.root.joints:  # Nothing is kept in a bottle.
-            for joint, doubtful in _doubtful(item, solids, geoms, panes).items():
+            for joint, doubtful in _doubtful(item, solids, geoms, visuals).items():
                 opaque = [g for g in visuals if g.joint is joint and g.alpha >= _GLASS_ALPHA]
                 glass[doubtful] = _are_bare(solids.take(doubtful), opaque, shapes)
     return glass
 
 
+def _is_ground(item: Item) -> bool:
+    return item.type == "Floor" or bool(ROOM_BODY.fullmatch(item.root.name))
+
+
 def _doubtful(
-    item: Item, solids: Packed, geoms: list[Geom], panes: list[Geom]
+    item: Item, solids: Packed, geoms: list[Geom], visuals: list[Geom]
 ) -> dict[RawJoint | None, list[int]]:
     """By joint, the colliders that may have no opaque visual in their place.
 
-    A door's panels are doubted unless they are drawn themselves: it may be only a frame.
+    A panel that is not drawn itself is doubted. If it is fixed, and its object is drawn with
+    meshes, it is taken to be made from them: reading every mesh would double a scan's time.
     """
-    glazed, doubtful = {geom.joint or geom.body for geom in panes}, defaultdict(list)
-    if not (glazed or item.root.joints or any(0 < g.alpha < _GLASS_ALPHA for g in item.root.geoms)):
+    glazed = {geom.joint or geom.body for geom in visuals if geom.alpha < _GLASS_ALPHA}
+    has_meshes, doubtful = any(geom.kind == MESH for geom in visuals), defaultdict(list)
+    is_tinted = glazed or any(0 < geom.alpha < _GLASS_ALPHA for geom in item.root.geoms)
+    if has_meshes and not (is_tinted or item.root.joints):
         return {}
+    drawn = {_shape_key(g) for g in visuals if g.kind != MESH and g.alpha >= _GLASS_ALPHA}
     boxes = solids.boxes[item.solids]
     widths = np.sort(boxes[:, 3:] - boxes[:, :3], axis=1)[:, 1]
     for solid, width in zip(item.solids.tolist(), widths.tolist(), strict=True):
         geom = geoms[solid]
         is_undrawn = geom.alpha == 0 or geom.group >= _FIRST_HIDDEN_GROUP
-        is_panel = geom.joint is not None and is_undrawn and width >= _PANEL_M
-        if is_panel or 0 < geom.alpha < _GLASS_ALPHA or (geom.joint or geom.body) in glazed:
+        is_panel = is_undrawn and width >= _PANEL_M and not (has_meshes and geom.joint is None)
+        is_glazed = 0 < geom.alpha < _GLASS_ALPHA or (geom.joint or geom.body) in glazed
+        if (is_panel or is_glazed) and _shape_key(geom) not in drawn:
             doubtful[geom.joint].append(solid)
     return doubtful
+
+
+def _shape_key(geom: Geom) -> tuple[object, ...]:
+    return geom.kind, *geom.size, geom.position.tobytes(), geom.rotation.tobytes()
 
 
 def _are_bare(colliders: Packed, opaque: list[Geom], shapes: Shapes) -> Flags:

@@ -28,7 +28,13 @@ def find_cover(scene: Scene, storage: Storage, spots: Floats, eye_m: float) -> C
     opaque = [
         bool(access.guards or access.sealed)
         and is_concealed(
-            world, spots, eye_m, volume, holders(access, carcass), dict.fromkeys(access.guards, 0)
+            world,
+            spots,
+            eye_m,
+            volume,
+            holders(access, carcass),
+            dict.fromkeys(access.guards, 0),
+            access.nearest,
         )
         for volume, carcass, access in zip(
             storage.volumes, storage.carcasses, storage.access, strict=True
@@ -45,7 +51,7 @@ def find_cover(scene: Scene, storage: Storage, spots: Floats, eye_m: float) -> C
                 [] if rest.support is None or rest.support < 0 else [world.owners[rest.support]]
             )
             space, covering = volume_round(box, owner), holders(access, *hosts) - {owner}
-            if is_concealed(world, spots, eye_m, space, covering, {}, ajar):
+            if is_concealed(world, spots, eye_m, space, covering, {}, shut, ajar):
                 hidden[owner] = shut
     return Cover(opaque, hidden)
 

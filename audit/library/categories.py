@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from audit.mjcf.asset_paths import AssetPaths
-from audit.mjcf.file_cache import FileCache
+from audit.mjcf.file_cache import FileCache, signature
 from audit.mjcf.trees import source_folders
 from navmesh import AuditError
 from reports.files.disk import read_bytes
@@ -40,6 +40,17 @@ def categories_of(uids: Collection[str], trees: list[Path], paths: AssetPaths) -
             }
     for folder in folders:
         paths.note(str(folder))
+    return {}
+
+
+def uids_by_category(trees: list[Path]) -> dict[str, np.ndarray]:
+    """Every uid of the annotations, as bytes and in order, whether or not it is installed."""
+    for folder in source_folders(trees, "objects", ANNOTATIONS_FOLDER):
+        if status := signature(path := str(folder / ANNOTATIONS)):
+            keys, codes, categories = _TABLES.get({path: status})[path]
+            order = codes.argsort(kind="stable")
+            ends = np.searchsorted(codes[order], np.arange(1, len(categories)))
+            return dict(zip(categories.tolist(), np.split(keys[order], ends), strict=False))
     return {}
 
 

@@ -22,6 +22,7 @@ class LibraryIndex:
 
     types: dict[str, str] = field(default_factory=dict)
     joints: dict[str, int] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def digest(self) -> str:
@@ -64,7 +65,9 @@ def _index(root: Path, _signature: object, _period: float) -> LibraryIndex:
     counts = _JOINT_COUNTS.get(files)
     types |= {asset.id: type_from_folder(asset) for asset in assets if asset.id not in types}
     return LibraryIndex(
-        types, {a.id: counts[a.path] for a in assets if counts.get(a.path, -1) >= 0}
+        types=types,
+        joints={a.id: counts[a.path] for a in assets if counts.get(a.path, -1) >= 0},
+        files={asset.id: asset.path for asset in assets},
     )
 
 

@@ -47,7 +47,7 @@ def shape_of(model: mujoco.MjModel, name: str) -> Shape:
     solids = [
         (_vertices(model, k, name) @ data.geom_xmat[k].reshape(3, 3).T + data.geom_xpos[k] - origin)
         @ axes
-        for k in colliders
+        for k in colliders.tolist()
     ]
     centre = (data.subtree_com[1] - origin) @ axes
     return Shape(pack(solids, 3), centre, float(model.body_subtreemass[1]), masks[colliders])

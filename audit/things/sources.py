@@ -53,7 +53,7 @@ def props() -> list[Entry]:
 
 
 class Listing:
-    """Nothing is opened until a type is asked for. Objaverse is listed last, as it is the largest."""
+    """Nothing is opened until a type is asked for. Objaverse, the largest, comes last."""
 
     def __init__(self, trees: Sequence[Path]) -> None:
         index = library_index(list(trees))

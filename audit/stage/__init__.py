@@ -1,0 +1,1 @@
+"""The whole house in MuJoCo, with things and furniture added to it."""

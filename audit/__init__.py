@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from audit.house import UnreachableError as UnreachableError
     from audit.options import UnknownNameError as UnknownNameError
     from audit.options import UsageError as UsageError
+    from audit.stage.places import NoPlacementError as NoPlacementError
+    from audit.stage.stage import Placement as Placement
+    from audit.stage.stage import Stage as Stage
     from navmesh import AuditError as AuditError
     from navmesh import NoPathError as NoPathError
     from navmesh import OffMeshError as OffMeshError
@@ -47,6 +50,8 @@ _NAMES = {
     "audit.batch.workspace": ("Workspace",),
     "audit.house": ("House", "UnreachableError"),
     "audit.options": ("UnknownNameError", "UsageError"),
+    "audit.stage.places": ("NoPlacementError",),
+    "audit.stage.stage": ("Placement", "Stage"),
     "navmesh": ("AuditError", "NoPathError", "OffMeshError", "Robot"),
     "reports.files.failures": ("StaleManifestError",),
     "standing_poses.sight": ("Camera",),

@@ -89,21 +89,25 @@ def rotation_about(axis: Floats, angle: float) -> Floats:
 _TILTS = [rotation_about(axis, _TILT_RAD) for axis in _COMPASS]
 
 
-def is_steady(own: Packed, centre_of_mass: Floats, supports: Packed) -> bool:
+def is_steady(own: Packed, centre_of_mass: Floats, supports: Packed, firm_rad: float = 0.0) -> bool:
     """Whether, resting on `supports`, it is lifted by a small tilt in every direction.
 
-    That fails on a slope, at an edge and on a ridge. It need be no steadier than on a level floor.
+    That fails on a slope, at an edge and on a ridge. It need be no steadier than on a level floor,
+    except that a slope of `firm_rad` must not tip it over.
     """
     offsets = own.points - centre_of_mass
     height = -float(offsets[:, 2].min())
     enough = max(_MARGIN_M, _MARGIN_SHARE * height) * math.sin(_TILT_RAD)
+    firm = (
+        height * (math.cos(firm_rad - _TILT_RAD) / math.cos(firm_rad) - 1) if firm_rad else -np.inf
+    )
     lift = 0.01 + 2 * math.sin(_TILT_RAD) * float(np.abs(offsets).max())
     for tilt in _TILTS:
         transform = np.eye(4)
         transform[:3, :3] = tilt
         transform[:3, 3] = centre_of_mass - tilt @ centre_of_mass + (0, 0, lift)
         on_the_level = -float((offsets @ tilt[2]).min()) - height
-        least = min(on_the_level, enough) - 4 * _TOUCH_M
+        least = max(min(on_the_level, enough), firm) - 4 * _TOUCH_M
         fallen, stop = fall(own.moved(transform), supports, lift - least)
         if stop == NO_HIT or fallen == 0:
             return False

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from audit.mjcf.roots import is_unnamed
+from audit.scene.identity import Identity
 from audit.scene.items import Item
 from audit.scene.reader import Scene
 from audit.survey.registry import NEAR_M, Frozen, Landmark, Registry, Sign
@@ -103,10 +104,13 @@ def _objects(scene: Scene, storage: Storage, rooms: list[str], registry: Registr
             ids[index] = registry.give(_object_signs(items[index]), _numbered(prefix), 1)
     for index, item in enumerate(items):
         if item.kind == "pickup":
-            prefix = f"inst:{_SOURCE_TAGS.get(item.identity.source, 'custom')}:{item.identity.stem}"
-            name = f"{prefix}:{{}}".format
+            name = f"{instance_prefix(item.identity)}:{{}}".format
             ids[index] = registry.give(_object_signs(item), name, item.identity.number)
     return ids
+
+
+def instance_prefix(identity: Identity) -> str:
+    return f"inst:{_SOURCE_TAGS.get(identity.source, 'custom')}:{identity.stem}"
 
 
 def _object_signs(item: Item) -> Sequence[Sign]:

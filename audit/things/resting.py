@@ -23,8 +23,10 @@ _LIE = frozenset(
     Knife Ladle Newspaper Pen Pencil Pillow RemoteControl Smartphone Spatula Spoon TennisRacket
     Towel Watch""".split()  # noqa: SIM905
 )
-# A thing that a smaller tilt than this tips over does not stand, and one that lies so may roll.
+# A thing that a smaller tilt than this tips over does not stand.
 _FIRM_RAD = math.radians(10)
+# A round collider is here a prism, whose narrow sides are no firm base.
+_ROLLING_RAD = math.radians(35)
 # It is stood on a face this near to its own underside.
 _UNDERSIDE_RAD = math.radians(20)
 # Points this near the surface bear on it, as contacts are soft.
@@ -34,13 +36,15 @@ _MOST_FACES = 40
 
 class Rest(NamedTuple):
     """`transform` takes the thing from its root's frame to where `solids` are: on z = 0, with its
-    length along x, and the middle of its box over the origin."""
+    length along x, and the middle of its box over the origin. A slope of `tip_rad` tips it over.
+    """
 
     transform: Floats
     solids: Packed
     centre_of_mass: Floats
     way: Way
     upright: bool
+    tip_rad: float
     rolls: bool
 
 
@@ -61,7 +65,7 @@ def rests_of(shape: Shape, up: Floats, kind: str) -> list[Rest]:
         faces = [standing]
     else:
         faces = [lying] if kind in _LIE else [standing, lying]
-    return [_rest(shape, downs[k], up) for k in faces]
+    return [_rest(shape, downs[k], up, kind) for k in faces]
 
 
 def _faces_to_rest_on(points: Floats) -> tuple[Floats, Floats]:
@@ -97,7 +101,7 @@ def _tipping_angle(points: Floats, down: Floats) -> float:
     return math.atan2(sole.exterior.distance(middle), height) if is_over else 0.0
 
 
-def _rest(shape: Shape, down: Floats, up: Floats) -> Rest:
+def _rest(shape: Shape, down: Floats, up: Floats, kind: str) -> Rest:
     transform = np.eye(4)
     level = _levelling(down)
     transform[:3, :3] = _squaring(shape.solids.points @ level.T) @ level
@@ -105,16 +109,17 @@ def _rest(shape: Shape, down: Floats, up: Floats) -> Rest:
     transform[:3, 3] = -np.append((box[:2] + box[3:5]) / 2, box[2])
     solids, centre = shape.solids.moved(transform), apply(transform, shape.centre_of_mass)
     length, width, height = (box[3:] - box[:3]).round(5).tolist()
-    # A round collider is here a prism, whose narrow sides are no firm base.
-    rolls = _tipping_angle(shape.solids.points - shape.centre_of_mass, down) < 2.5 * _FIRM_RAD
-    rolls &= height < 1.5 * width
+    tip = _tipping_angle(shape.solids.points - shape.centre_of_mass, down)
+    upright = bool(down @ -up > math.cos(_UNDERSIDE_RAD))
+    rolls = tip < _ROLLING_RAD and height < 1.5 * width and not (upright and kind in _STAND)
     return Rest(
         transform=transform,
         solids=solids,
         centre_of_mass=centre,
         way=Way(length, width, height, None if rolls else _stack_step(solids, centre, height)),
-        upright=bool(down @ -up > math.cos(_UNDERSIDE_RAD)),
-        rolls=bool(rolls),
+        upright=upright,
+        tip_rad=tip,
+        rolls=rolls,
     )
 
 

@@ -1,6 +1,8 @@
 """A thing's colliders and centre of mass, as MuJoCo compiles them, in its root body's frame."""
 
+import copy
 from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement
 
 import mujoco
 import numpy as np
@@ -30,6 +32,20 @@ def read_shape(path: str, paths: AssetPaths) -> Shape:
         if not paths.note(element.attrib[key]):
             raise AuditError(f"{path} lacks the file {element.attrib[key]}.")
     return shape_of(compile_tree(untextured(root), path), path)
+
+
+def shape_of_body(house: Element, name: str) -> Shape:
+    """Of one root body of a house's standalone tree, which is compiled with nothing else."""
+    body = next((b for b in house.iterfind("worldbody//body") if b.get("name") == name), None)
+    if body is None:
+        raise AuditError(f"The body '{name}' is unnamed, replicated or attached in its file.")
+    root = Element("mujoco")
+    root.extend(each for each in house if each.tag in ("compiler", "default"))
+    SubElement(root, "worldbody").append(body)
+    used = {each.get(key) for each in root.iter() for key in ("mesh", "material")}
+    assets = (each for each in house.iterfind("asset/*") if each.get("name", "") in used)
+    SubElement(root, "asset").extend(assets)
+    return shape_of(compile_tree(untextured(copy.deepcopy(root)), name), name)
 
 
 def shape_of(model: mujoco.MjModel, name: str) -> Shape:

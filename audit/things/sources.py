@@ -22,6 +22,7 @@ from reports.files.text import natural
 
 Source = Literal["thor", "objaverse", "custom", "prop"]
 
+PROP_PREFIX = "Prop_"
 _PROPS = Path(__file__).with_name("props")
 # What Objaverse's annotations call some of THOR's types.
 _NOUNS = {
@@ -49,7 +50,7 @@ def type_key(name: str) -> str:
 @cache
 def props() -> list[Entry]:
     files = sorted(_PROPS.glob("*.xml"))
-    return [Entry(f"Prop_{file.stem}", file.stem, "prop", str(file)) for file in files]
+    return [Entry(PROP_PREFIX + file.stem, file.stem, "prop", str(file)) for file in files]
 
 
 class Listing:
@@ -61,8 +62,11 @@ class Listing:
         self._entries += [entry for tree in trees for entry in _own_library(tree)]
         self._by_type = defaultdict(list)
         keys = {kind: type_key(kind) for kind in {entry.type for entry in self._entries}}
+        # A cracked egg is not what anyone means by an egg.
+        altered = {(kind, asset) for (kind, _), asset in index.state_assets.items()}
         for entry in self._entries:
-            self._by_type[keys[entry.type]].append(entry)
+            if (entry.type, entry.asset_id) not in altered:
+                self._by_type[keys[entry.type]].append(entry)
         self._folders = source_folders(list(trees), "objects", "objaverse")
         self._uids = uids_by_category(list(trees)) if self._folders else {}
 

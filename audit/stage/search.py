@@ -119,7 +119,9 @@ class Search:
             spots = np.array([pose.xy for pose in region.poses])
             distances = np.linalg.norm(berths[order, None, :2] - spots, axis=2).min(axis=1)
             handy = order[distances < house.robot.reach_m][:_HANDY_TRIES]
-            order = np.append(handy, order[~np.isin(order, handy)])
+            # A flat thing on a high shelf is only reached at the very front.
+            front = np.argsort(from_floor.round(2), kind="stable")[:_HANDY_TRIES]
+            order = np.array([*dict.fromkeys([*handy, *front, *order[:_TRIES]])])
         return berths[order]
 
 

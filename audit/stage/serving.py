@@ -25,7 +25,9 @@ from standing_poses.sight import can_see
 from standing_poses.spots import NO_ROOM
 from standing_poses.world import Opened, apply
 
-_DIRECTIONS = np.array([(0, 0, 1), *itertools.product((-1, 1), (-0.9, 1.1), (-0.3, 1))])
+_DIRECTIONS = np.array(
+    [(0, 0, 1), *((math.cos(turn), math.sin(turn), 0.3) for turn in np.arange(0.05, 6, math.pi / 4))]
+)
 # Of the nine points on a thing, so many must be in sight, through no gap narrower than this.
 _ENOUGH_SEEN, _SEAM_M = 3, 0.004
 # What lies under furniture is seen from further off, if at all.
@@ -58,13 +60,13 @@ def serve(contents: Contents, region: Region, placed: Placed, in_sight: bool) ->
 
 
 def _points_on(solids: Packed) -> Floats:
-    """Just inside its colliders, at its top and towards each corner, and clear of the surface."""
+    """Just inside its colliders, at its top and all round its rim, and clear of the surface."""
     box = bounds_of(solids.boxes)
     scaled = (solids.points - box[:3]) / np.maximum(box[3:] - box[:3], 1e-6)
     corners = (scaled @ _DIRECTIONS.T).argmax(axis=0)
     pieces = np.searchsorted(solids.starts, corners, side="right") - 1
     middles = np.array([solids.shape(piece).mean(axis=0) for piece in pieces])
-    points = middles + np.array([0.0, *[0.6] * 8])[:, None] * (solids.points[corners] - middles)
+    points = middles + np.array([0.0, *[0.8] * 8])[:, None] * (solids.points[corners] - middles)
     points[:, 2] = np.maximum(points[:, 2], box[2] + 0.75 * _SEAM_M)
     return np.asarray(points)
 

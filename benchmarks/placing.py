@@ -51,7 +51,7 @@ def draw_request(stage, trees, rng):
     def pick(options):
         return options[rng.integers(len(options))] if options else None
 
-    house, kind = stage.house, rng.choice(list(KINDS), p=list(KINDS.values()))
+    house, kind = stage.house, str(rng.choice(list(KINDS), p=list(KINDS.values())))
     usable = [o for o in house.objects.values() if house.usable(o.id, "reach")]
     furniture = [o for o in usable if o.kind == "furniture"]
     volumes = [v for o in furniture for v in o.volumes if house.usable(v.id)]

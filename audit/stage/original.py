@@ -13,6 +13,7 @@ from audit.mjcf.roots import Body, Root
 from audit.mjcf.standalone import standalone
 from audit.scene.floor_level import is_floor_plane
 from audit.scene.reader import read_scene
+from audit.stage.restless import stir_m
 from audit.things.catalogue import up_of
 from audit.things.resting import Rest, rests_of
 from audit.things.shapes import Shape, shape_of_body
@@ -85,6 +86,7 @@ class Original:
             [len(g.meshes) or 1 for g in colliders + planes], 0
         )
         self._shapes: dict[int, Shape] = {}
+        self._stirs: dict[int, float] = {}
         self._rests: dict[int, list[Rest]] = {}
 
     def _slabs(self, heights: list[float]) -> Packed:
@@ -175,6 +177,12 @@ class Original:
         poses = self.house.poses(self.joint_ids[part], "open") if part in self.joint_ids else []
         opened = self.opened(poses[0].joint_values) if poses else {}
         return {other: stop for other, stop in opened.items() if other != part}
+
+    def stir_m(self, owner: int) -> float:
+        """How far a loose object may move when the house is first stepped."""
+        if owner not in self._stirs:
+            self._stirs[owner] = stir_m(self.scene, self.solids, owner)
+        return self._stirs[owner]
 
     def rests(self, owner: int) -> list[Rest]:
         """A converted asset is Y-up. Of anything else, up is as it stands in the file."""

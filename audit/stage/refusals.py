@@ -14,6 +14,7 @@ class Why(Enum):
     NO_SUPPORT = "nothing there would hold it up"
     ASTRAY = "it would not lie as asked"
     UNSTEADY = "it would not stay put"
+    RESTLESS = "it would be upset by what has not settled in the house's file"
     TOO_HEAVY = "it is too heavy for what it would lie on"
     IN_THE_WAY = "it would be in the way of a door or a drawer"
     BLOCKS_ROBOT = "it would be in the robot's way"

@@ -11,7 +11,7 @@ from audit.mjcf.document import Document
 from audit.mjcf.standalone import compile_tree
 
 _PER_RADIAN = {"radian": 1.0, "degree": 180 / math.pi}
-_WEIGHING = ("inertiafromgeom", "inertiagrouprange")
+_WEIGHING = ("inertiafromgeom", "inertiagrouprange", "boundmass")
 # MuJoCo's own values for what a house's main default may set.
 _BUILT_IN = {
     "geom": {
@@ -57,7 +57,7 @@ def shield_from_defaults(classes: Element, house: Element) -> None:
 
 def translate_settings(asset: Element, house: Element) -> None:
     """Rewrites the asset's angles, limits and masses. Its joints and bodies must have names."""
-    if any(setting(asset, name) != setting(house, name) for name in _WEIGHING):
+    if any(setting(asset, name, "0") != setting(house, name, "0") for name in _WEIGHING):
         _write_inertials(asset)
     scale = per_radian(house) / per_radian(asset)
     if scale != 1 or setting(house, "autolimits") == "false":
@@ -96,11 +96,19 @@ def _write_limits(asset: Element, scale: float) -> None:
 
 
 def _write_inertials(asset: Element) -> None:
+    """For massless bodies too: MuJoCo would put `boundmass` as far from one as it is from its
+    parent, which for a root is metres away."""
     model = compile_tree(_compilable(asset), asset.get("model", "an asset"))
+    data = mujoco.MjData(model)
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_comPos(model, data)
     for element in asset.iterfind("worldbody//body"):
         body = model.body(element.attrib["name"])
-        if element.find("inertial") is None and body.mass[0] > 0:
-            attributes = {"pos": numbers(body.ipos), "quat": numbers(body.iquat)}
+        frame = data.body(body.id)
+        if element.find("inertial") is None:
+            shared = (frame.subtree_com - frame.xpos) @ frame.xmat.reshape(3, 3)
+            centre = body.ipos if body.mass[0] else shared if body.subtreemass[0] else np.zeros(3)
+            attributes = {"pos": numbers(centre), "quat": numbers(body.iquat)}
             attributes["diaginertia"] = " ".join(f"{value:.9g}" for value in body.inertia)
             SubElement(element, "inertial", attributes, mass=f"{body.mass[0]:.9g}")
 

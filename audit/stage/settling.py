@@ -8,6 +8,7 @@ import shapely
 from audit.stage.contents import Contents, Placed, Subject
 from audit.stage.places import NEXT_TO_M, Region
 from audit.stage.refusals import Refusal, Why
+from audit.stage.restless import WIDEST_STIR_M
 from audit.things.resting import Rest
 from navmesh.packed import Flags, Floats, Ints, Packed, bounds_of
 from standing_poses.dropping import fall, is_steady, rotation_about, shifted, within
@@ -77,7 +78,7 @@ def settle(
     supports = world.solids.take(near[bearing & (world.carriers[near] == carrier)])
     if not is_steady(placed.solids, placed.centre_of_mass, supports):
         return Refusal(Why.UNSTEADY)
-    return _topples(contents, placed) or _obstructs(contents, placed) or placed
+    return _upset(contents, placed) or _topples(contents, placed) or _obstructs(contents, placed) or placed
 
 
 def _is_on_floor(contents: Contents, support: int, bottom: float) -> bool:
@@ -137,6 +138,19 @@ def _roofed(contents: Contents, region: Region, placed: Placed) -> Flags:
     corners = np.array([[0, 0], [1, 1], [1, -1], [-1, 1], [-1, -1]]) * (length / 2, width / 2)
     starts = corners @ placed.frame[:3, :2].T + placed.frame[:3, 3] + height * UP
     return first_hits(contents.solids_of(region.host), starts, starts + 2 * UP)[0] != NO_HIT
+
+
+def _upset(contents: Contents, placed: Placed) -> Refusal | None:
+    """Whether it lies on, or close to, a thing that will move as soon as the house is stepped."""
+    world, box = contents.world, bounds_of(placed.solids.boxes)
+    near = world.near(box[:3] - WIDEST_STIR_M, box[3:] + WIDEST_STIR_M)
+    owners = {*world.owners[near].tolist(), *contents.under(placed.support)}
+    for owner in sorted(owners - contents.placed.keys()):
+        stir = contents.original.stir_m(owner) if world.loose[owner] else 0.0
+        is_borne = owner in (placed.support, *contents.under(placed.support))
+        if stir and (is_borne or within(placed.solids, contents.solids_of(owner), stir).any()):
+            return Refusal(Why.RESTLESS, owner)
+    return None
 
 
 def _topples(contents: Contents, placed: Placed) -> Refusal | None:

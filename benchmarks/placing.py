@@ -35,7 +35,9 @@ PER_STAGE = 80
 
 
 def houses_in(data):
-    found = {f"val_{k}": data / f"assets/scenes/procthor-10k-val/val_{k}_ceiling.xml" for k in range(22)}
+    found = {
+        f"val_{k}": data / f"assets/scenes/procthor-10k-val/val_{k}_ceiling.xml" for k in range(22)
+    }
     for file in sorted(data.glob("assets/scenes/procthor-objaverse-val/*_ceiling.xml")):
         found[f"objaverse_{file.stem.removesuffix('_ceiling')}"] = file
     return found | {
@@ -71,8 +73,12 @@ def draw_request(stage, trees, rng):
         place, relation = pick([*own, *stage.placements, *(o.id for o in furniture)]), kind
     else:
         things = [*stage.placements.values(), *(house.objects[each] for each in own)]
-        host = pick([each for each in things if each.type in ("Plate", "Bowl", "Book", "Pot", "Pan")])
-        place, relation = (host.id, "in" if host.type in ("Bowl", "Pot") else "on") if host else (None, None)
+        host = pick(
+            [each for each in things if each.type in ("Plate", "Bowl", "Book", "Pot", "Pan")]
+        )
+        place, relation = (
+            (host.id, "in" if host.type in ("Bowl", "Pot") else "on") if host else (None, None)
+        )
     return thing, place, relation, int(rng.integers(2, 5)) if kind == "stack" else 1
 
 
@@ -98,7 +104,9 @@ def brute_force(stage, trees, thing, place, relation):
                 xy = complex(u, v) * np.exp(1j * region.space.yaw) + complex(*centre)
                 berth = np.array([xy.real, xy.imag, region.space.yaw + turn])
                 found = settle(contents, region, subject, rest, berth)
-                if isinstance(found, Placed) and isinstance(serve(contents, region, found, True), Placed):
+                if isinstance(found, Placed) and isinstance(
+                    serve(contents, region, found, True), Placed
+                ):
                     return True
     return False
 

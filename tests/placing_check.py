@@ -98,7 +98,9 @@ class Trial:
 
     def _gap(self, placement, address):
         pairs = itertools.product(self._geoms(placement.body), self._geoms(self.bodies[address]))
-        return min(mujoco.mj_geomDistance(self.model, self.data, *pair, 0.3, None) for pair in pairs)
+        return min(
+            mujoco.mj_geomDistance(self.model, self.data, *pair, 0.3, None) for pair in pairs
+        )
 
     def _check_relation(self, placement):
         place, relation = self.asked[placement.id]
@@ -147,7 +149,10 @@ class Trial:
             pose, faults, own = each.pose, [], self.geom_root == self._root(each)
             self._pose_statically(data, pose.joint_values)
             low, high = self._bounds(data, own & self.collides)
-            point, shoulder = np.array(pose.point), np.array([pose.x, pose.y, floor + pose.shoulder_m])
+            point, shoulder = (
+                np.array(pose.point),
+                np.array([pose.x, pose.y, floor + pose.shoulder_m]),
+            )
             if (point < low - 0.004).any() or (point > high + 0.004).any():
                 faults.append("the hand's point is not on it")
             if math.dist(point[:2], pose.xy) > robot.reach_m + 1e-3 or not (
@@ -160,8 +165,13 @@ class Trial:
             if self._base_is_hit(data, pose, fixed | own & self.collides):
                 faults.append("the base does not fit at its pose")
             if each.seen_from and each.id not in bearing:
-                eye, among = np.array([*each.seen_from, floor + robot.eye_m]), drawn & (own | (alpha > 0.9))
-                grid = itertools.product((0.5, 0.3, 0.7, 0.12, 0.88), (0.5, 0.3, 0.7, 0.12, 0.88), (0.6, 0.9, 0.3))
+                eye, among = (
+                    np.array([*each.seen_from, floor + robot.eye_m]),
+                    drawn & (own | (alpha > 0.9)),
+                )
+                grid = itertools.product(
+                    (0.5, 0.3, 0.7, 0.12, 0.88), (0.5, 0.3, 0.7, 0.12, 0.88), (0.6, 0.9, 0.3)
+                )
                 ends = (eye + 1.2 * (low + share * (high - low) - eye) for share in grid)
                 hits = (self._first_hits(data, among, eye, [end])[0] for end in ends)
                 if not any(hit >= 0 and own[hit] for hit in hits):
@@ -192,7 +202,9 @@ class Trial:
     def _base_is_hit(self, data, pose, among):
         robot, floor = self.manifest.robot, self.manifest.house.floor_z
         (length, width), turn = np.array(robot.footprint_m) / 2 - 0.002, np.exp(1j * pose.yaw)
-        corners = [turn * complex(a * length, b * width) for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))]
+        corners = [
+            turn * complex(a * length, b * width) for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))
+        ]
         for height in (robot.step_m + 0.01, 0.4, 0.8, 1.3):
             ring = [np.array([pose.x + c.real, pose.y + c.imag, floor + height]) for c in corners]
             for start, end in zip(ring, ring[1:] + ring[:1], strict=True):
@@ -220,12 +232,18 @@ class Trial:
         model = self.model
         if any(others.get(name, value) != value for name, value in ones.items()):
             return True
-        moved = [[model.joint(n).bodyid[0] for n in a if n not in b] for a, b in ((ones, others), (others, ones))]
+        moved = [
+            [model.joint(n).bodyid[0] for n in a if n not in b]
+            for a, b in ((ones, others), (others, ones))
+        ]
         if not all(moved) or math.dist(*(self.data.xpos[bodies[0]] for bodies in moved)) > 2.5:
             return False
         if all(model.joint(name).type == _SLIDE for name in (*ones, *others)):
             axes = [self.data.joint(next(iter(names))).xaxis for names in (ones, others)]
-            if abs(axes[0] @ axes[1]) > 0.999 and math.dist(*(self.data.xpos[b[0]] for b in moved)) < 0.9:
+            if (
+                abs(axes[0] @ axes[1]) > 0.999
+                and math.dist(*(self.data.xpos[b[0]] for b in moved)) < 0.9
+            ):
                 return False
         geoms = [np.concatenate([self._geoms(body) for body in bodies]) for bodies in moved]
         boxes = [[], []]
@@ -236,7 +254,9 @@ class Trial:
             mujoco.mj_kinematics(model, data)
             for side in (0, 1):
                 boxes[side].append(self._bounds(data, geoms[side]))
-        return any((a[0] < b[1]).all() and (b[0] < a[1]).all() for a, b in itertools.product(*boxes))
+        return any(
+            (a[0] < b[1]).all() and (b[0] < a[1]).all() for a, b in itertools.product(*boxes)
+        )
 
     def _open_and_shut(self, group):
         """Doors before drawers, as a hand would: along a smooth path, with a force that is bounded."""
@@ -270,7 +290,11 @@ class Trial:
         laden = {self.joints[each.rides_on].name for each in self.placements if each.rides_on}
         joints = [model.joint(name) for name in held]
         seconds = max(
-            SLIDE_S if model.joint(name).type == _SLIDE else LADEN_SWING_S if name in laden else SWING_S
+            SLIDE_S
+            if model.joint(name).type == _SLIDE
+            else LADEN_SWING_S
+            if name in laden
+            else SWING_S
             for name in targets
         )
         dofs, places = [j.dofadr[0] for j in joints], [j.qposadr[0] for j in joints]

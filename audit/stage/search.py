@@ -22,6 +22,7 @@ from standing_poses.packing import CLEARANCE_M, Way, free_berths
 _TRIES, _LAST_TRIES = 60, 30
 # The first few are near the scan's own poses, which will probably reach them.
 _HANDY_TRIES = 12
+_MOST_WEIGHED = 600
 # A drawer or a door brings what lies in it this much nearer, at the most.
 _BROUGHT_M = 0.6
 _PILE_OFFSETS = np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]]) * 0.15
@@ -97,16 +98,17 @@ class Search:
         house, radius = contents.original.house, math.hypot(*rest.way[:2]) / 2
         berths = berths[self.rng.permutation(len(berths))]
         if region.relation == "next_to":
-            host = shapely.multipoints(contents.solids_of(region.host).points[:, :2]).convex_hull
+            host = shapely.linestrings(contents.solids_of(region.host).points[:, :2]).convex_hull
             gaps = shapely.distance(host, shapely.points(berths[:, :2]))
             berths = berths[(gaps > rest.way.width_m / 2) & (gaps < NEXT_TO_M + radius)]
-        if not len(berths):
+        if not len(berths := berths if self.tight else berths[:_MOST_WEIGHED]):
             return berths
         rides = any(pose.joint_values for pose in region.poses)
         reach = house.robot.reach_m + radius
-        from_floor = shapely.distance(contents.original.free_floor, shapely.points(berths[:, :2]))
+        from_floor = house.navmesh.snap(berths[:, :2], math.inf).moved_m
         if not (is_near := from_floor < reach + (_BROUGHT_M if rides else 0)).any():
             self.refusals[Refusal(Why.FAR)] += 1
+            return berths[:0]
         berths, from_floor = berths[is_near], from_floor[is_near]
         if self.tight:
             local = (berths[:, 0] + 1j * berths[:, 1]) * np.exp(-1j * region.space.yaw)

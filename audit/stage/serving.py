@@ -26,7 +26,10 @@ from standing_poses.spots import NO_ROOM
 from standing_poses.world import Opened, apply
 
 _DIRECTIONS = np.array(
-    [(0, 0, 1), *((math.cos(turn), math.sin(turn), 0.3) for turn in np.arange(0.05, 6, math.pi / 4))]
+    [
+        (0, 0, 1),
+        *((math.cos(turn), math.sin(turn), 0.3) for turn in np.arange(0.05, 6, math.pi / 4)),
+    ]
 )
 # Of the nine points on a thing, so many must be in sight, through no gap narrower than this.
 _ENOUGH_SEEN, _SEAM_M = 3, 0.004
@@ -37,6 +40,8 @@ _AHEAD_COS = math.cos(math.radians(60))
 # A thing is out once it has been raised so far, or drawn back to the robot.
 _RAISED_M = 0.3
 _SLIVER_M2 = 0.01
+# More than half a thing, and the travel of a drawer that it lies in.
+_NEAR_M = 1.0
 
 
 def serve(contents: Contents, region: Region, placed: Placed, in_sight: bool) -> Placed | Refusal:
@@ -195,10 +200,12 @@ def _view(
 def _hides(contents: Contents, placed: Placed) -> Refusal | None:
     """A pile's upper things may hide its lower ones."""
     pile = {placed.support, *contents.under(placed.support)}
-    middle, reach = placed.frame[:2, 3], _LOOK_UNDER_M + 1
+    middle = placed.frame[:2, 3]
     for owner, earlier in contents.placed.items():
         view = earlier.view
-        if view and owner not in pile and math.dist(middle, view.eye[:2]) < reach:
+        if view is None or owner in pile:
+            continue
+        if math.dist(middle, view.points[0, :2]) < math.dist(view.eye, view.points[0]) + _NEAR_M:
             solids = placed.solids.moved(contents.world.transform(placed.carrier, view.opened))
             is_between = not can_see(solids, view.eye, view.points, seam_m=_SEAM_M).all()
             if is_between and _seen(contents, view, solids, owner) < _ENOUGH_SEEN:

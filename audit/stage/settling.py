@@ -78,7 +78,12 @@ def settle(
     supports = world.solids.take(near[bearing & (world.carriers[near] == carrier)])
     if not is_steady(placed.solids, placed.centre_of_mass, supports):
         return Refusal(Why.UNSTEADY)
-    return _upset(contents, placed) or _topples(contents, placed) or _obstructs(contents, placed) or placed
+    return (
+        _upset(contents, region, placed)
+        or _topples(contents, placed)
+        or _obstructs(contents, placed)
+        or placed
+    )
 
 
 def _is_on_floor(contents: Contents, support: int, bottom: float) -> bool:
@@ -140,15 +145,16 @@ def _roofed(contents: Contents, region: Region, placed: Placed) -> Flags:
     return first_hits(contents.solids_of(region.host), starts, starts + 2 * UP)[0] != NO_HIT
 
 
-def _upset(contents: Contents, placed: Placed) -> Refusal | None:
+def _upset(contents: Contents, region: Region, placed: Placed) -> Refusal | None:
     """Whether it lies on, or close to, a thing that will move as soon as the house is stepped."""
     world, box = contents.world, bounds_of(placed.solids.boxes)
     near = world.near(box[:3] - WIDEST_STIR_M, box[3:] + WIDEST_STIR_M)
-    owners = {*world.owners[near].tolist(), *contents.under(placed.support)}
-    for owner in sorted(owners - contents.placed.keys()):
+    relied_on = {region.host, placed.support, *contents.under(placed.support)}
+    for owner in sorted({*world.owners[near].tolist(), *relied_on} - contents.placed.keys()):
         stir = contents.original.stir_m(owner) if world.loose[owner] else 0.0
-        is_borne = owner in (placed.support, *contents.under(placed.support))
-        if stir and (is_borne or within(placed.solids, contents.solids_of(owner), stir).any()):
+        if stir and (
+            owner in relied_on or within(placed.solids, contents.solids_of(owner), stir).any()
+        ):
             return Refusal(Why.RESTLESS, owner)
     return None
 

@@ -104,9 +104,11 @@ class Search:
         if not len(berths := berths if self.tight else berths[:_MOST_WEIGHED]):
             return berths
         rides = any(pose.joint_values for pose in region.poses)
-        reach = house.robot.reach_m + radius
-        from_floor = house.navmesh.snap(berths[:, :2], math.inf).moved_m
-        if not (is_near := from_floor < reach + (_BROUGHT_M if rides else 0)).any():
+        reach = house.robot.reach_m + radius + (_BROUGHT_M if rides else 0)
+        low, high = berths[:, :2].min(axis=0) - reach, berths[:, :2].max(axis=0) + reach
+        floor = shapely.clip_by_rect(contents.original.free_floor, *low, *high)
+        from_floor = shapely.distance(floor, shapely.points(berths[:, :2]))
+        if not (is_near := from_floor < reach).any():
             self.refusals[Refusal(Why.FAR)] += 1
             return berths[:0]
         berths, from_floor = berths[is_near], from_floor[is_near]

@@ -24,6 +24,8 @@ from audit.survey.storage import Storage, find_storage
 from audit.survey.surveying import Survey, survey
 from audit.tasks.hiding import find_hiding_places, find_look_alikes
 from audit.tasks.judge import judge_tasks
+from audit.tasks.spec import builtin_tasks
+from audit.tasks.supply import assets_for
 from audit.version import VERSION
 from reports.records.manifest import SCHEMA_VERSION, HouseInfo, Manifest
 from standing_poses.costs import cost_table
@@ -43,6 +45,7 @@ def scan_house(
     manifest.findings = find_findings(found, addresses, manifest)
     manifest.hiding_places = find_hiding_places(manifest, found.mesh)
     manifest.look_alikes = find_look_alikes(manifest)
+    manifest.assets = assets_for(builtin_tasks(), files.trees)
     manifest.tasks = judge_tasks(manifest)
     return manifest, scene
 

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from audit.api.judging import judge_and_keep
 from audit.batch.selection import Houses, Selection, StoredHouse
 from audit.batch.workspace import DEFAULT_WORKSPACE, PathLike, Workspace
 from audit.calibration.run import Settings, Sharing, run_calibration
+from audit.tasks.spec import load_tasks
 from reports.files.calibrations import write_calibration
+from reports.files.store import read_manifest
 from reports.records.calibration import Calibration, Pace
 
 
@@ -58,6 +61,8 @@ def calibrate_stored(
         progress=workspace.progress,
         fail=selection.fail,
     )
+    for house in stored if settings.task_files else ():
+        judge_and_keep(house, read_manifest(house.file), load_tasks(settings.task_files), workspace)
     calibration, episodes = run_calibration(stored, settings, sharing)
     files = write_calibration(calibration, episodes, workspace.folder)
     return CalibrationRun(calibration, files, selection.errors)

@@ -7,17 +7,19 @@ from itertools import chain
 from pathlib import Path
 
 from audit.batch.owners import read_owner
-from audit.batch.selection import Houses, Selection
+from audit.batch.selection import Houses, Selection, StoredHouse
 from audit.batch.split import VERDICT_LADDER, choose, describe
 from audit.batch.workspace import DEFAULT_WORKSPACE, PathLike, Workspace
 from audit.options import UsageError, unknown_name
 from audit.scene.house_files import HouseFiles
 from audit.tasks.judge import verdicts_for
-from audit.tasks.spec import TaskSpec, load_tasks
+from audit.tasks.spec import TaskSpec, builtin_tasks, load_tasks
 from navmesh import AuditError
 from reports.files.disk import to_json, write_whole
 from reports.files.names import MANIFEST, SPLIT
+from reports.files.own_tasks import write_own_tasks
 from reports.files.store import read_manifest
+from reports.records.manifest import Manifest
 from reports.records.split import Split
 from reports.records.verdicts import HidingPlace, LookAlikes, Task
 
@@ -69,7 +71,7 @@ def judge_houses(
             manifest=each.file,
             file=manifest.house.file,
             robot=manifest.robot.name,
-            tasks=verdicts_for(manifest, specs),
+            tasks=judge_and_keep(each, manifest, specs, workspace),
             hiding_places=manifest.hiding_places,
             look_alikes=manifest.look_alikes,
         )
@@ -78,6 +80,18 @@ def judge_houses(
         if details or len(stored) == 1:
             listed.append(verdicts)
     return Verdicts(listed, dict(counts), selection.errors)
+
+
+def judge_and_keep(
+    house: StoredHouse, manifest: Manifest, specs: Sequence[TaskSpec], workspace: Workspace
+) -> list[Task]:
+    """Verdicts on the user's own tasks are kept for the report, if the house is in its folder."""
+    trees = house.files.trees if house.files else list(filter(None, [workspace.tree]))
+    verdicts = verdicts_for(manifest, specs, trees)
+    own = [v for v, spec in zip(verdicts, specs, strict=True) if spec not in builtin_tasks()]
+    if own and house.file.resolve().is_relative_to(workspace.folder.resolve()):
+        write_own_tasks(house.file, own)
+    return verdicts
 
 
 def split_houses(
@@ -118,7 +132,9 @@ def split_houses(
             manifest = read_manifest(outcome.file)
             manifest.findings += outcome.deep_findings
             label = _label(outcome.file)
-            entries.append(describe(manifest, label, specs, accept, every=bool(names)))
+            house = StoredHouse(outcome.file, _files_of(outcome.file))
+            verdicts = judge_and_keep(house, manifest, specs, workspace)
+            entries.append(describe(manifest, label, verdicts, accept, every=bool(names)))
     sets, qualified, considered = choose(entries, sizes, seed)
     split = Split(
         seed=seed,
@@ -147,13 +163,17 @@ def _wanted(names: list[str], task_files: Sequence[PathLike]) -> list[TaskSpec]:
 def _in_output_folder(selection: Selection) -> list[HouseFiles | Path]:
     found: list[HouseFiles | Path] = []
     for manifest in sorted(selection.workspace.folder.glob(f"*/*/{MANIFEST}")):
-        owner = read_owner(manifest.parent)
-        files = owner.files(manifest.parent) if owner else None
+        files = _files_of(manifest)
         if files and files.xml.exists():
             found.append(replace(files, assets=files.assets or selection.workspace.tree))
         else:  # A scan could only fail, and would mark a manifest that may be good.
             found.append(manifest)
     return list(dict.fromkeys(found))
+
+
+def _files_of(manifest: Path) -> HouseFiles | None:
+    owner = read_owner(manifest.parent)
+    return owner.files(manifest.parent) if owner else None
 
 
 def _label(manifest: Path) -> str:

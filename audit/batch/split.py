@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from audit.tasks.judge import verdicts_for
-from audit.tasks.spec import TaskSpec
 from navmesh import AuditError
 from reports.records.manifest import Manifest
+from reports.records.verdicts import Task
 
 # Two plans are near-duplicates if each room's area, outline and place agree this closely.
 _SAME_SHARE, _SAME_M = 0.05, 0.15
@@ -28,13 +27,11 @@ class Entry(NamedTuple):
 
 
 def describe(
-    manifest: Manifest, label: str, tasks: Sequence[TaskSpec], accept: str, every: bool
+    manifest: Manifest, label: str, tasks: Sequence[Task], accept: str, every: bool
 ) -> Entry:
     """The house must host `every` task, or else any one of them."""
     accepted = VERDICT_LADDER[: VERDICT_LADDER.index(accept) + 1]
-    ruled_out = [
-        task.task for task in verdicts_for(manifest, tasks) if task.verdict not in accepted
-    ]
+    ruled_out = [task.task for task in tasks if task.verdict not in accepted]
     if not every:
         ruled_out = ["hosting no task"] if len(ruled_out) == len(tasks) else []
     if manifest.house.dataset == manifest.house.name == "demo":

@@ -8,7 +8,7 @@ from audit.batch.ids import KEPT, disagree, manifests_of
 from audit.batch.stamps import STAMP
 from audit.options import ScanOptions
 from navmesh import AuditError
-from reports.files.names import DEEP_FINDINGS, EXPORT, EXPORTS_WITH_IDS, FAILED
+from reports.files.names import DEEP_FINDINGS, EXPORT, EXPORTS_WITH_IDS, FAILED, OWN_TASKS
 from reports.files.store import read_manifest
 from reports.records.manifest import Manifest
 
@@ -38,7 +38,7 @@ def remove_old_ids(
         if old and not old.house.without:
             again.append(ScanOptions(old.robot, old.house.doors))
             continue
-        for name in (STAMP, DEEP_STAMP, DEEP_FINDINGS, FAILED):
+        for name in (STAMP, DEEP_STAMP, DEEP_FINDINGS, OWN_TASKS, FAILED):
             file.with_name(name).unlink(missing_ok=True)
         for emptied in (file.parent / EXPORT, file.parent):
             with suppress(OSError):

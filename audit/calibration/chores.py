@@ -7,9 +7,8 @@ import numpy as np
 
 from audit.calibration.plans import Plan, Step, Whereabouts, choose
 from audit.house import House
+from audit.tasks.binding import Binding
 from audit.tasks.candidates import Stock
-from audit.tasks.judge import Binding
-from audit.tasks.spec import ThingSpec
 from navmesh import NoPathError
 from reports.records.objects import Object
 
@@ -67,12 +66,12 @@ class Chores:
         ]
         if things:
             item, home = self._rng.choice(things)
-            source, load = plan.moved.get(item.id, home), [(ThingSpec([item.type]), [item], 1)]
+            source = plan.moved.get(item.id, home)
             taken = [source.address, *(where.address for where in plan.moved.values())]
             options = [
                 Whereabouts.of(place, self._house)
                 for place in self._places
-                if self._stock.has_room(place, load)
+                if self._stock.has_room(place, item)
             ]
             free = [
                 where

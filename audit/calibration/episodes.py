@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from audit.calibration.chores import Chores
 from audit.calibration.plans import Plan, Step, TripFeatures, Whereabouts
 from audit.house import House
+from audit.tasks.binding import Binding, bind
 from audit.tasks.candidates import Stock
-from audit.tasks.judge import Binding, bind, verdicts_for
+from audit.tasks.judge import verdicts_for
 from audit.tasks.spec import USER, TaskSpec
 from navmesh import NoPathError
 from reports.records.calibration import Pace
@@ -59,9 +60,10 @@ class Script(NamedTuple):
 def sample_scripts(
     house: House, tasks: list[TaskSpec], samples: int, pace: Pace, rng: random.Random
 ) -> list[Script]:
-    stock, trips = Stock(house.manifest), TripFeatures(house, pace)
+    trees = house.files.trees if house.files else []
+    stock, trips = Stock(house.manifest, trees), TripFeatures(house, pace)
     chores, scripts = Chores(house, stock, rng), []
-    for task, judged in zip(tasks, verdicts_for(house.manifest, tasks), strict=True):
+    for task, judged in zip(tasks, verdicts_for(house.manifest, tasks, trees), strict=True):
         # Only one built-in task suits L3, so it is sampled more.
         for _ in range(
             samples * (3 if len(task.moves) > 2 else 1) if judged.bindings and task.moves else 0

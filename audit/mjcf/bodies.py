@@ -19,6 +19,7 @@ from audit.mjcf.roots import (
     Body,
     Chunk,
     Geom,
+    Paint,
     RawJoint,
     Root,
     Site,
@@ -206,6 +207,8 @@ class _ChunkReader:
         contypes, conaffinities = model.geom_contype.tolist(), model.geom_conaffinity.tolist()
         numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
         kinds, alphas, groups = model.geom_type.tolist(), _alphas(model), model.geom_group.tolist()
+        inherited = model.geom_solmix.astype(int).tolist()
+        colours = model.geom_rgba.tolist()
         # Only those that a rule names keep a name in the model, with any prefix that it gains.
         names = _names(model, model.name_geomadr) if skeleton.is_linked else [""] * model.ngeom
         for k, body in enumerate(model.geom_bodyid.tolist()):
@@ -233,6 +236,7 @@ class _ChunkReader:
                 joint=self._moved_by[body],
                 alpha=alphas[k],
                 group=groups[k],
+                paint=Paint(group.paints, skeleton.materials[inherited[k]], colours[k]),
                 contype=contypes[k],
                 conaffinity=conaffinities[k],
             )

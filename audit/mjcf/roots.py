@@ -11,6 +11,15 @@ from navmesh.packed import Floats
 # MuJoCo's geom types, beside those in `primitives`.
 PLANE, HEIGHT_FIELD, MESH, SDF = 0, 1, 7, 8
 UNNAMED = "(unnamed"
+_FIRST_HIDDEN_GROUP = 3
+
+
+class Paint(NamedTuple):
+    """The `material` and `rgba` that each of some geoms states, and those that they inherit."""
+
+    stated: list[tuple[str | None, str | None]]
+    material: str | None
+    rgba: list[float]
 
 
 class Geom(NamedTuple):
@@ -27,8 +36,13 @@ class Geom(NamedTuple):
     joint: "RawJoint | None"
     alpha: float
     group: int
+    paint: Paint
     contype: int
     conaffinity: int
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.alpha > 0 and self.group < _FIRST_HIDDEN_GROUP
 
 
 class Site(NamedTuple):

@@ -56,6 +56,7 @@ class GeomGroup:
 
     name: str
     meshes: list[MeshAsset]
+    paints: list[tuple[str | None, str | None]]
 
 
 @dataclass
@@ -68,8 +69,11 @@ class Skeleton:
     paths: AssetPaths
     fitted: set[int] = field(default_factory=set)
     inherited_scale: int = 1
-    groups: list[GeomGroup] = field(default_factory=lambda: [GeomGroup("", [])])
+    groups: list[GeomGroup] = field(default_factory=lambda: [GeomGroup("", [], [])])
     named_probes: list[MeshAsset] = field(default_factory=list)
+    # The materials that defaults name. A geom's `solmix` is the index of the one that it
+    # inherits, and is 1 by default.
+    materials: list[str | None] = field(default_factory=lambda: [None, None])
     documents: list[Document] = field(default_factory=list)
     _models: dict[str, bytes] = field(default_factory=dict)
     _attached: dict[Element, Document] = field(default_factory=dict)
@@ -157,6 +161,9 @@ class _Writer:
         attributes = {k: v for k, v in element.items() if k not in _DROPPED}
         if element.tag == "geom":
             attributes |= self._material(element.attrib)
+            if "material" in element.attrib:
+                attributes["solmix"] = str(len(self._skeleton.materials))
+                self._skeleton.materials.append(element.get("material"))
         elif element.tag == "material":
             attributes = {k: v for k, v in attributes.items() if k == "rgba"}
         if "mesh" in attributes:  # Its own probe tells which mesh a geom inherited.
@@ -170,7 +177,7 @@ class _Writer:
 
     def children(self, elements: Element | list[Element], out: list[str]) -> None:
         """Appends one piece of text for each element that is kept."""
-        merged: dict[_Settings, list[MeshAsset]] = {}
+        merged: dict[_Settings, GeomGroup] = {}
         for element in elements:
             tag, attributes = element.tag, element.attrib
             if tag == "geom":
@@ -187,9 +194,9 @@ class _Writer:
                 out[-1] += f"</{tag}>"
 
     def _geom(
-        self, attributes: dict[str, str], merged: dict[_Settings, list[MeshAsset]], out: list[str]
+        self, attributes: dict[str, str], merged: dict[_Settings, GeomGroup], out: list[str]
     ) -> None:
-        """`merged` has the meshes of the siblings already written, by their other settings."""
+        """`merged` has the siblings' meshes already written, by their other settings."""
         skeleton, mesh = self._skeleton, attributes.get("mesh")
         settings = [pair for pair in attributes.items() if pair[0] not in _GEOM_DROPPED]
         if "rgba" in attributes:  # Released colliders each have a colour, which would not merge.
@@ -198,11 +205,13 @@ class _Writer:
             settings += self._material(attributes).items()
         if attributes.get("name") in self._named_by_rules:
             settings.append(("name", attributes["name"]))
-        kept = tuple(settings)
+        kept, paint = tuple(settings), (attributes.get("material"), attributes.get("rgba"))
         if mesh is not None and kept in merged:
-            merged[kept].append(self._mesh(mesh))
+            merged[kept].meshes.append(self._mesh(mesh))
+            merged[kept].paints.append(paint)
             return
-        group = GeomGroup(attributes.get("name", ""), [] if mesh is None else [self._mesh(mesh)])
+        meshes = [] if mesh is None else [self._mesh(mesh)]
+        group = GeomGroup(attributes.get("name", ""), meshes, [paint])
         number, stand_in = len(skeleton.groups), ""
         skeleton.groups.append(group)
         if number in skeleton.fitted:
@@ -210,7 +219,7 @@ class _Writer:
         elif mesh is not None:
             stand_in = ' mesh="probe"'
         if mesh is not None and attributes.get("type") == "mesh":
-            merged[kept] = group.meshes
+            merged[kept] = group
         out.append(f'<geom{attribute_text(dict(kept))}{stand_in} user="{number}"/>')
 
     def _mesh(self, name: str) -> MeshAsset:

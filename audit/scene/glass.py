@@ -14,8 +14,6 @@ from standing_poses.sight import can_see
 
 # What is less opaque than this hides nothing.
 _GLASS_ALPHA = 0.6
-# MuJoCo draws the groups below this.
-_FIRST_HIDDEN_GROUP = 3
 # A handle or a hinge is narrower than this.
 _PANEL_M = 0.1
 # A collider is probed at its middle and this far out to its corners, for a visual this near.
@@ -65,8 +63,7 @@ def _doubtful(
     widths = np.sort(boxes[:, 3:] - boxes[:, :3], axis=1)[:, 1]
     for solid, width in zip(item.solids.tolist(), widths.tolist(), strict=True):
         geom = geoms[solid]
-        is_undrawn = geom.alpha == 0 or geom.group >= _FIRST_HIDDEN_GROUP
-        is_panel = is_undrawn and width >= _PANEL_M and not (has_meshes and geom.joint is None)
+        is_panel = width >= _PANEL_M and not (geom.is_drawn or (has_meshes and geom.joint is None))
         is_glazed = 0 < geom.alpha < _GLASS_ALPHA or (geom.joint or geom.body) in glazed
         if (is_panel or is_glazed) and _shape_key(geom) not in drawn:
             doubtful[geom.joint].append(solid)

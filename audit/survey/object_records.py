@@ -3,6 +3,10 @@
 import math
 from collections import defaultdict
 
+import numpy as np
+
+from audit.mjcf.looks import Looks
+from audit.scene.items import Item
 from audit.survey.addresses import Addresses
 from audit.survey.rounding import number, vector
 from audit.survey.states import StateFinder
@@ -15,8 +19,9 @@ from standing_poses.world import STATIC
 def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
     scene, storage, world = survey.scene, survey.storage, survey.scene.world
     joints, volumes = defaultdict(list), defaultdict(list)
+    looks = Looks(scene.bodies.documents)
     for index, joint in enumerate(scene.joints):
-        joints[joint.owner].append(_joint(survey, addresses, index))
+        joints[joint.owner].append(_joint(survey, addresses, index, looks))
     for index, volume in enumerate(storage.volumes):
         volumes[volume.owner].append(_volume(survey, addresses, index))
     states, records = StateFinder(scene), []
@@ -68,15 +73,22 @@ def object_records(survey: Survey, addresses: Addresses) -> list[Object]:
                 hidden=owner in survey.cover.hidden,
                 hidden_by=[addresses.joints[k] for k in survey.cover.hidden.get(owner, ())],
                 states=states.of(item, own_joints),
+                look=_look(item, looks) if item.kind == "pickup" else None,
             )
         )
     return sorted(records, key=lambda record: (record.kind == "pickup", record.id))
 
 
-def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
+def _look(item: Item, looks: Looks) -> str:
+    size = None if item.size is None else sorted(item.size.round(2).tolist())
+    return looks.of(item.root.geoms, item.identity.asset_id, size)
+
+
+def _joint(survey: Survey, addresses: Addresses, index: int, looks: Looks) -> Joint:
     joint, travel = survey.scene.joints[index], survey.storage.travels[index]
     free = None if travel is None else math.floor(travel.free.share * 1000 + 1e-6) / 1000
     part = survey.scene.world.parts[index]
+    geoms = survey.scene.items[joint.owner].root.geoms
     return Joint(
         id=addresses.joints[index],
         name=joint.raw.name,
@@ -94,6 +106,8 @@ def _joint(survey: Survey, addresses: Addresses, index: int) -> Joint:
         blockers=sorted(addresses.objects[k] for k in travel.free.blockers) if travel else [],
         in_front=[addresses.joints[k] for k in travel.fronts] if travel else [],
         handle=vector(travel.closed.handle[0]) if travel else None,
+        size=vector(np.sort(travel.closed.size)[::-1]) if travel else None,
+        look=looks.of(geom for geom in geoms if geom.joint is joint.raw),
     )
 
 

@@ -1,20 +1,23 @@
-"""Which of a house's places and things could fill a role in a task."""
+"""Which of a house's places could fill a role in a task."""
 
-from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from audit.tasks.casting import Casting
+from audit.tasks.fitting import Fitter
 from audit.tasks.places import Place, usable_places
-from audit.tasks.spec import ANY, PlaceSpec, TaskSpec, ThingSpec
+from audit.tasks.spec import ANY, PlaceSpec, TaskSpec, is_among
+from audit.tasks.supply import Supply
+from audit.words.sense import suits_furniture, suits_room
+from audit.words.type_words import camel_case
 from reports.records.manifest import Manifest
 from reports.records.objects import Object
 from reports.records.poses import Pose
 from reports.records.usability import Usability
 from reports.records.verdicts import HidingPlace
+from standing_poses.packing import Load
 
-Size = tuple[float, float, float]
-
-# A volume over an open surface only marks the surface: taller things stand on it all the same.
-_OPEN_HEADROOM_M = 0.25
 _APPLIANCES = {"Fridge", "Dishwasher", "Oven", "Microwave", "WashingMachine", "ClothesDryer"}
 # These serve, but only when nothing more usual does.
 _LAST_RESORTS = {*_APPLIANCES, "Chair", "Stool", "ArmChair", "Footstool", "Ottoman"}
@@ -49,83 +52,64 @@ class RoleChoice(NamedTuple):
 class Stock:
     """A house's usable places and things."""
 
-    def __init__(self, manifest: Manifest) -> None:
-        self.manifest = manifest
-        usability = Usability(manifest)
-        self.places = list(usable_places(manifest))
+    def __init__(self, manifest: Manifest, trees: Sequence[Path] = ()) -> None:
+        self.manifest, usability = manifest, Usability(manifest)
+        self.places = list(usable_places(usability))
         self.room_poses: dict[str, Pose] = {
-            p.target: p for p in usability.usable_poses if p.purpose == "room"
+            pose.target: pose for pose in usability.usable_poses if pose.purpose == "room"
         }
         self._hiding = {place.volume: place for place in manifest.hiding_places}
         self._room_types = {room.name: room.type for room in manifest.rooms}
         self._usable = usability.usable
-        self._contents = defaultdict(list)
-        for item in manifest.objects:
-            self._contents[item.in_volume].append(item)
+        self._supply, self._fitter = Supply(usability, trees), Fitter(manifest, self.places)
 
-    def things(self, task: TaskSpec) -> dict[str, list[Object]]:
-        """Each role gets its own objects, the smallest first, as they fit in the most places."""
-        faulty = {
-            f.subject for f in self.manifest.findings if f.code in ("object-sunk", "no-collider")
-        }
-        pool = [
-            item
-            for item in self.manifest.objects
-            if item.kind == "pickup"
-            and item.movable
-            and self._usable(item.id, "reach")
-            and item.id not in faulty
-        ]
-        chosen: dict[str, list[Object]] = {}
-        for role, spec in sorted(task.things.items(), key=lambda pair: pair[1].unlike is not None):
-            others = {item.asset_id for item in chosen.get(spec.unlike or "", [])}
-            fitting = [
-                item
-                for item in pool
-                if is_among(item.type, spec.types) and item.asset_id not in others
-            ]
-            chosen[role] = sorted(fitting, key=lambda item: max(item.size or (0,)))[: spec.count]
-            pool = [item for item in pool if not any(item is taken for taken in chosen[role])]
-        return chosen
+    def casting(self, task: TaskSpec) -> Casting:
+        return Casting(task, self._supply, self._fitter)
+
+    def has_room(self, place: Place, item: Object) -> bool:
+        way = self._fitter.way_in(place, self._supply.ways_of(item))
+        return self._fitter.holds(place, [Load(way)], [item.id])
 
     def candidates(
-        self,
-        spec: PlaceSpec,
-        task: TaskSpec,
-        things: dict[str, list[Object]],
-        any_untyped_room: bool,
+        self, spec: PlaceSpec, task: TaskSpec, casting: Casting, any_untyped_room: bool
     ) -> tuple[list[RoleChoice], str]:
         """The best first; and, if there are none, the test that the last of them failed."""
-        load = [(task.things[role], things[role], 1) for role in spec.holds]
-        load += [
-            (task.things[role], things[role], task.things[role].count) for role in spec.holds_all
-        ]
-        found, furthest = [], (0, "the robot can use none")
+        held = [camel_case(task.things[role].types[0]) for role in (*spec.holds, *spec.holds_all)]
+        ranked, furthest = [], (0, "the robot can use none")
         for address, item, place in self._of_kind(spec):
-            differences = self._differences(spec, item, place, any_untyped_room)
-            hiding = self._hiding.get(place.space.id) if place else None
-            if differences is None:
+            if (differences := self._differences(spec, item, place, any_untyped_room)) is None:
                 continue
-            if place and not self.has_room(place, load):
-                furthest = max(furthest, (1, "none has room for the things"))
+            hiding = self._hiding.get(place.space.id) if place else None
+            if not self._is_sensible(spec, item, held):
+                furthest = max(furthest, (1, "nobody would put such things in those there are"))
+            elif not (rating := casting.rating(place, spec) if place else (True, 1.0)):
+                furthest = max(furthest, (2, "none has room for the things"))
             elif spec.hides and hiding is None:
                 furthest = max(
-                    furthest, (2, "none is both out of sight and in view of a spot to watch from")
+                    furthest, (3, "none is both out of sight and in view of a spot to watch from")
                 )
             else:
-                found.append(
-                    RoleChoice(
-                        address, item, item.room or "", place, hiding, " and ".join(differences)
-                    )
+                stand_in, (takes_own, share) = " and ".join(differences), rating
+                choice = RoleChoice(
+                    address=address,
+                    object=item,
+                    room=item.room or "",
+                    place=place,
+                    hiding=hiding,
+                    stand_in=stand_in,
                 )
-        return sorted(
-            found,
-            key=lambda c: (
-                c.stand_in.count(" and ") + bool(c.stand_in),
-                c.object.type in _LAST_RESORTS,
-                c.address,
-            ),
-        ), furthest[1]
+                order = len(differences), _preference(item, spec), not takes_own, -round(share, 1)
+                ranked.append(((*order, address), choice))
+        return [choice for _, choice in sorted(ranked, key=lambda pair: pair[0])], furthest[1]
+
+    def _is_sensible(self, spec: PlaceSpec, item: Object, held: list[str]) -> bool:
+        """What the task names outright is taken at its word."""
+        room = self._room_types.get(item.room or "")
+        return all(
+            (suits_furniture(kind, item.type) or _names(item.type, spec.types, spec.substitutes))
+            and (suits_room(kind, room) or _names(room or "", spec.rooms, spec.substitute_rooms))
+            for kind in held
+        )
 
     def _of_kind(self, spec: PlaceSpec) -> list[tuple[str, Object, Place | None]]:
         if spec.kind == "control":
@@ -162,50 +146,23 @@ class Stock:
             differences.append(f"the {room} for the {spec.rooms[0]}")
         return differences
 
-    def has_room(self, place: Place, load: list[tuple[ThingSpec, list[Object], int]]) -> bool:
-        """Each kind of thing stands in rows of its own, beside what lies there already."""
-        width, depth, height = place.space.size
-        if place.kind == "open":
-            height = max(height, _OPEN_HEADROOM_M)
-        own = {item.id for _, items, _ in load for item in items}
-        others = [_lying(item) for item in self._contents[place.space.id] if item.id not in own]
-        used = sum(size[0] * size[1] for size in others) / max(width * depth, 1e-9)
-        for spec, items, number in load:
-            sizes = [_lying(item) for item in items]
-            if len(items) < spec.count:
-                sizes.append(spec.size_m)
-            long, wide, tall = (max(side) for side in zip(*sizes, strict=True))
-            across = max((width // long) * (depth // wide), (width // wide) * (depth // long))
-            layers = height // tall if spec.stack else min(height // tall, 1)
-            if not across * layers:
-                return False
-            used += -(-number // layers) * long * wide / (width * depth)
-            if number > across * layers:
-                return False
-        return used <= 1 or not load
+
+def _names(name: str, *lists: list[str]) -> bool:
+    return is_among(name, [each for names in lists for each in names if each != ANY])
 
 
-def is_among(name: str, allowed: list[str]) -> bool:
-    """As users type it: `living room` is a LivingRoom."""
-    return ANY in allowed or name.lower() in [
-        each.lower().replace(" ", "").replace("_", "") for each in allowed
-    ]
+def _preference(item: Object, spec: PlaceSpec) -> int:
+    """Substitutes in the order in which they are listed."""
+    listed = (k for k, kind in enumerate(spec.substitutes) if _names(item.type, [kind]))
+    return next(listed, len(spec.substitutes) + (item.type in _LAST_RESORTS))
 
 
 def _is_of_kind(place: Place, spec: PlaceSpec) -> bool:
     everyday = bool(spec.types) or place.object.type not in _NOT_SURFACES
+    if spec.kind == "open" and place.kind == "closed":  # A dishwasher, for a sink.
+        return place.object.type in _APPLIANCES and _names(place.object.type, spec.substitutes)
     if spec.kind == "surface":
         return place.kind == "open" and everyday
     if spec.kind == "any":
         return place.kind != "under" and everyday
     return place.kind == spec.kind and everyday
-
-
-def _lying(item: Object) -> Size:
-    """Its length, width and height as it stands. Assets are Y-up; others are taken as they lie."""
-    if item.size is None or item.box is None:
-        return 0.1, 0.1, 0.1
-    sides = sorted(item.size)
-    height = min(sides, key=lambda side: abs(side - (item.box[1][2] - item.box[0][2])))  # type: ignore[index]
-    sides.remove(height)
-    return max(sides[1], 1e-3), max(sides[0], 1e-3), max(height, 1e-3)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from reports.records.manifest import Manifest
 from reports.records.objects import Object, Volume
 from reports.records.poses import Gap, Pose
 from reports.records.usability import Usability
@@ -36,9 +35,9 @@ class Place(NamedTuple):
         )
 
 
-def usable_places(manifest: Manifest) -> Iterator[Place]:
+def usable_places(usability: Usability) -> Iterator[Place]:
     """Each volume and gap of furniture that the robot can get to, open and reach into."""
-    usability = Usability(manifest)
+    manifest = usability.manifest
     doubtful = {
         f.subject for f in manifest.findings if f.code in ("opened-without-ref", "joint-unlimited")
     }

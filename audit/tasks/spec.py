@@ -20,13 +20,17 @@ _MOST_PLACES = 8
 
 
 class ThingSpec(Struct, forbid_unknown_fields=True):
-    """`size_m` (length, width, height) is used where the house has none to measure."""
+    """`size_m` (length, width, height) stands in for the library's things, if some must be added.
+
+    If it must be `alone`, no other of its types may lie in the open.
+    """
 
     types: Annotated[list[str], Meta(min_length=1)]
     count: Annotated[int, Meta(ge=1, le=100)] = 1
-    size_m: tuple[Length, Length, Length] = (0.1, 0.1, 0.1)
+    size_m: tuple[Length, Length, Length] | None = None
     stack: bool = False
     unlike: str | None = None
+    alone: bool = True
 
 
 class PlaceSpec(Struct, forbid_unknown_fields=True):
@@ -71,6 +75,13 @@ class TaskSpec(Struct, forbid_unknown_fields=True):
     request: str = ""
     ask_in: str | None = None
     planting_s: tuple[Seconds, Seconds] = (15.0, 110.0)
+
+
+def is_among(name: str, allowed: list[str]) -> bool:
+    """As users type it: `living room` is a LivingRoom."""
+    return ANY in allowed or name.lower() in [
+        each.lower().replace(" ", "").replace("_", "") for each in allowed
+    ]
 
 
 @cache

@@ -11,6 +11,7 @@ SPLIT = "split.json"
 # In a house's folder.
 MANIFEST = "scene_manifest.json"
 DEEP_FINDINGS = "findings.json"
+OWN_TASKS = "tasks.json"
 FAILED = ".failed"
 EXPORT = "export"
 EXPORTS_WITH_IDS = ("poses.csv", "costs.csv", "house.geojson", "solids.obj", "solids.glb")

@@ -9,7 +9,7 @@ from reports.records.coordinates import XY
 from reports.records.layout import Connection, Navmesh, Room, Solid
 from reports.records.objects import Object
 from reports.records.poses import Gap, Pose, Unreachable
-from reports.records.verdicts import Finding, HidingPlace, LookAlikes, Task
+from reports.records.verdicts import Asset, Finding, HidingPlace, LookAlikes, Task
 
 SCHEMA_VERSION: Final = 1
 
@@ -34,7 +34,10 @@ class HouseInfo(Struct):
 
 
 class Manifest(Struct):
-    """Everything known about one house, for one robot. `costs_m` follows the order of `poses`."""
+    """Everything known about one house, for one robot. `costs_m` follows the order of `poses`.
+
+    `assets` has, by type, what the library or our props offer for the built-in tasks.
+    """
 
     schema_version: Literal[1]
     house: HouseInfo
@@ -53,3 +56,4 @@ class Manifest(Struct):
     look_alikes: list[LookAlikes]
     findings: list[Finding]
     tasks: list[Task]
+    assets: dict[str, list[Asset]] = {}

@@ -16,7 +16,8 @@ class Joint(Struct):
     `opened_at` is the share of its range at which it counts as opened: the robot's
     `open_threshold`, or less for a hinge that can turn past 120°.
     It turns about, or slides along, `axis` through `anchor`, and rides on the joint `carried_by`.
-    `in_front` must open first. `usable`: it has a usable `open` pose.
+    `in_front` must open first. `usable`: it has a usable `open` pose. `size` is its part's, longest
+    side first, and `look` is the same for parts of the same colours and textures.
     """
 
     id: str
@@ -35,6 +36,8 @@ class Joint(Struct):
     anchor: XYZ | None = None
     axis: XYZ | None = None
     carried_by: str | None = None
+    size: XYZ | None = None
+    look: str | None = None
 
 
 class Volume(Struct):
@@ -77,6 +80,7 @@ class Object(Struct):
     Y-up asset its height comes second. `movable`: it has a free joint.
     `articulated`: it has a hinge or a slide. `rests_on` is an id, "floor", or null.
     `hidden`: it is behind something closed, which `hidden_by` names if that can open.
+    `look` is the same for things to pick up of the same meshes, colours and textures.
     """
 
     id: str
@@ -103,6 +107,7 @@ class Object(Struct):
     hidden: bool
     hidden_by: list[str]
     states: list[State]
+    look: str | None = None
 
     @property
     def addresses(self) -> list[str]:

@@ -33,6 +33,16 @@ class LookAlikes(Struct):
     objects: list[str]
 
 
+class Asset(Struct):
+    """A thing that could be added. `ways` are those in which it rests, the likeliest first.
+
+    Each is a length, a width, a height, and what one more adds to a stack, if it stacks.
+    """
+
+    id: str
+    ways: list[tuple[float, float, float, float | None]]
+
+
 class Finding(Struct):
     """Something that a user of the house should know, and what to do about it."""
 
@@ -55,14 +65,25 @@ class Task(Struct):
     """`bindings` maps each role to addresses, with the rooms `ask_at` and `hand_over_at`.
 
     `volumes` is each place's volume, and `poses` has (x, y, yaw) to be asked at, to hand over at
-    and to watch each hiding place from. `add` counts the missing things by type.
+    and to watch each hiding place from. `add` counts the missing things by type, and `assets` has,
+    for each role that lacks some, one that fits. `remove` would pass for the task's things.
     """
 
     task: str
     verdict: Verdict
     reason: str
-    bindings: dict[str, list[str]]
-    volumes: dict[str, str]
-    poses: dict[str, XYZ]
-    add: dict[str, int]
-    substitutes: dict[str, str]
+    bindings: dict[str, list[str]] = {}
+    volumes: dict[str, str] = {}
+    poses: dict[str, XYZ] = {}
+    add: dict[str, int] = {}
+    substitutes: dict[str, str] = {}
+    assets: dict[str, str] = {}
+    remove: list[str] = []
+
+
+class OwnTasks(Struct):
+    """`tasks.json`: the verdicts on the user's own tasks, for the manifest with this checksum."""
+
+    schema_version: int
+    manifest_sha256: str
+    tasks: list[Task]

@@ -9,7 +9,8 @@ import msgspec
 
 from navmesh import AuditError
 from reports.files.disk import write_whole
-from reports.files.names import DEEP_FINDINGS, MANIFEST
+from reports.files.names import DEEP_FINDINGS, MANIFEST, OWN_TASKS
+from reports.files.own_tasks import with_own_tasks
 from reports.files.store import read_deep_findings, read_manifest
 from reports.plots.costs import cost_matrix
 from reports.plots.plan import floor_plan
@@ -52,7 +53,7 @@ def remove_other_pages(out: Path, folders: set[str]) -> None:
 def draw_house(out: Path, folder: str) -> Row:
     source, pages, stamp = out / folder, _pages(out) / folder, _stamp(out, folder)
     try:
-        manifest = read_manifest(source / MANIFEST)
+        manifest = with_own_tasks(read_manifest(source / MANIFEST), source / MANIFEST)
         findings = read_deep_findings(source) + manifest.findings
         shapes, digest = PlanShapes(manifest), digest_of(manifest, folder, findings)
         page = house_page(shapes, digest, findings)
@@ -79,6 +80,5 @@ def _pages(out: Path) -> Path:
 
 
 def _stamp(out: Path, folder: str) -> str:
-    return stamp_of(
-        folder.encode(errors="replace"), out / folder / MANIFEST, out / folder / DEEP_FINDINGS
-    )
+    files = (out / folder / name for name in (MANIFEST, DEEP_FINDINGS, OWN_TASKS))
+    return stamp_of(folder.encode(errors="replace"), *files)

@@ -207,7 +207,7 @@ class _ChunkReader:
         contypes, conaffinities = model.geom_contype.tolist(), model.geom_conaffinity.tolist()
         numbers, sizes = model.geom_user[:, 0].astype(int).tolist(), model.geom_size.tolist()
         kinds, alphas, groups = model.geom_type.tolist(), _alphas(model), model.geom_group.tolist()
-        inherited = model.geom_solmix.astype(int).tolist()
+        inherited = model.geom_priority.tolist()
         colours = model.geom_rgba.tolist()
         # Only those that a rule names keep a name in the model, with any prefix that it gains.
         names = _names(model, model.name_geomadr) if skeleton.is_linked else [""] * model.ngeom

@@ -71,9 +71,8 @@ class Skeleton:
     inherited_scale: int = 1
     groups: list[GeomGroup] = field(default_factory=lambda: [GeomGroup("", [], [])])
     named_probes: list[MeshAsset] = field(default_factory=list)
-    # The materials that defaults name. A geom's `solmix` is the index of the one that it
-    # inherits, and is 1 by default.
-    materials: list[str | None] = field(default_factory=lambda: [None, None])
+    # The materials that defaults name. A geom's `priority` is the index of the one it inherits.
+    materials: list[str | None] = field(default_factory=lambda: [None])
     documents: list[Document] = field(default_factory=list)
     _models: dict[str, bytes] = field(default_factory=dict)
     _attached: dict[Element, Document] = field(default_factory=dict)
@@ -162,7 +161,7 @@ class _Writer:
         if element.tag == "geom":
             attributes |= self._material(element.attrib)
             if "material" in element.attrib:
-                attributes["solmix"] = str(len(self._skeleton.materials))
+                attributes["priority"] = str(len(self._skeleton.materials))
                 self._skeleton.materials.append(element.get("material"))
         elif element.tag == "material":
             attributes = {k: v for k, v in attributes.items() if k == "rgba"}

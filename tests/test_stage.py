@@ -46,7 +46,7 @@ def test_seeded_placings_in_other_houses(data, name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("shift", "said"), [((0, 0, -0.005), "into"), ((0, 0, 0.02), "moved"), ((0, 0.2, 0), "into")]
+    ("shift", "said"), [((0, 0, -0.005), "into"), ((0, 0, 0.02), "moved"), ((0, 0.2, 0), "point")]
 )
 def test_the_judge_notices_a_wrong_pose(house, tmp_path, shift, said):
     stage = audit.Stage(house)
@@ -154,7 +154,7 @@ def test_an_asset_whose_texture_is_damaged_is_named_and_the_next_is_tried(house,
     file.write_text(file.read_text().replace("<mujoco>", texture))
     file.with_name("a.png").write_text("not a picture")
     stage = audit.Stage(house, assets=tree)
-    assert {stage.place("Cup", DRESSER).asset_id for _ in range(5)} == {"Cup_2"}
+    assert {stage.place("Cup", DRESSER).asset_id for _ in range(9)} == {"Cup_2"}
     assert list(stage.skipped) == ["Cup_1"]
     with pytest.raises(audit.NoPlacementError, match=r"Cup_1 was skipped: .*Cup_1\.xml"):
         stage.place("Cup_1", DRESSER)
@@ -179,7 +179,7 @@ def test_accept_turns_poses_down(house):
     [
         (lambda s: s.place("Cupp", TABLE), "Did you mean 'Cup'"),
         (lambda s: s.place("Cup", "Kitchen/Dreser_01"), "Did you mean 'Kitchen/Dresser_01'"),
-        (lambda s: s.place("Cup", TABLE, "ontop"), "Did you mean"),
+        (lambda s: s.place("Cup", TABLE, "ontop"), "Choose from: on, in"),
         (lambda s: s.place("Cup", TABLE, "in"), "go on .* not in"),
         (lambda s: s.place("Cup", TABLE, colour="blu"), "Did you mean 'blue'"),
         (lambda s: s.place(DRESSER, TABLE), "cannot be moved"),

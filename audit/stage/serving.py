@@ -192,7 +192,9 @@ def _view(
         near = np.flatnonzero((finder.spots.islands == 0) & (distances < _LOOK_UNDER_M))
         spots = np.vstack([spots, finder.spots.xy[near[distances[near].argsort()][::12]]])
     height = contents.world.floor_z + finder.robot.eye_m
-    view = View(np.column_stack([spots, np.full(len(spots), height)]), points, opened)
+    # Well in from its rim, so that a sliver does not count.
+    inner = points + (points.mean(axis=0) - points) * (0.35, 0.35, 0)
+    view = View(np.column_stack([spots, np.full(len(spots), height)]), inner, opened)
     sees = _seen(contents, view) >= _ENOUGH_SEEN
     return view._replace(eye=view.eye[sees.argmax()]) if sees.any() else None
 

@@ -21,7 +21,9 @@ from standing_poses.world import STATIC
 
 _NAMING_SECTIONS = ("contact", "equality", "tendon", "actuator", "sensor")
 # MuJoCo's contacts have no rolling friction unless asked, and a round thing would never stop.
-_NO_ROLLING = {"condim": "6", "friction": "1 0.005 0.005"}
+_NO_ROLLING = {"condim": "6", "friction": "1 0.02 0.05"}
+# What rides on a door creeps outwards, a centimetre a swing, in step with its contacts' softness.
+_NO_CREEP = {"solref": "0.005 1", "priority": "1"}
 
 
 class Motions:
@@ -153,8 +155,12 @@ class Script:
                 "is_static": False,
                 "name_map": names,
             }
-        for geom in body.iter("geom") if placed.rest.rolls else ():
-            geom.attrib |= _NO_ROLLING
+        world = self._contents.original.scene.world
+        swings = any(world.parts[part].turn_rad for part in world.lineage(placed.carrier))
+        for geom in body.iter("geom"):
+            geom.attrib |= (_NO_ROLLING if placed.rest.rolls else {}) | (
+                _NO_CREEP if swings else {}
+            )
 
     def _paint(self, owner: int, colour: Colour) -> None:
         """All of it, textures too. A prop keeps its trim, such as a key ring's keys."""

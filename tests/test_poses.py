@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 import audit
 from audit.demo import furniture as f
-from audit.demo.kit import Asset, HouseKit, Piece
+from audit.demo.assets import Asset, Piece
+from audit.demo.kit import HouseKit
 from audit.house import UnreachableError, approaches
 from tests.full_model import FullModel
 from tests.oracle import Oracle, faults_of

@@ -1,7 +1,8 @@
 """The demo: a flat of 76 m², 9.5 m east to west by 8 m south to north."""
 
 from audit.demo import furniture as f
-from audit.demo.kit import XY, Asset, HouseKit
+from audit.demo.assets import Asset
+from audit.demo.kit import XY, HouseKit
 
 EAST, NORTH, WEST, SOUTH = 0, 90, 180, 270
 RED, BLUE, GREEN, DARK = (0.8, 0.2, 0.2), (0.2, 0.35, 0.8), (0.25, 0.55, 0.3), (0.12, 0.12, 0.14)

@@ -7,6 +7,7 @@ from audit.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from audit.api.calibrating import calibrate_houses as calibrate_houses
+    from audit.api.furnishing import furnish as furnish
     from audit.api.house import calibrate as calibrate
     from audit.api.house import drive as drive
     from audit.api.house import load as load
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "audit.api.calibrating": ("calibrate_houses",),
+    "audit.api.furnishing": ("furnish",),
     "audit.api.house": ("calibrate", "drive", "load", "open_house", "scan"),
     "audit.api.judging": ("judge_houses", "split_houses"),
     "audit.api.library": ("fetch_houses", "inventory_assets"),

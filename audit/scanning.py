@@ -27,6 +27,7 @@ from audit.tasks.judge import judge_tasks
 from audit.tasks.spec import builtin_tasks
 from audit.tasks.supply import assets_for
 from audit.version import VERSION
+from reports.files.store import read_manifest
 from reports.records.manifest import SCHEMA_VERSION, HouseInfo, Manifest
 from standing_poses.costs import cost_table
 
@@ -34,8 +35,10 @@ from standing_poses.costs import cost_table
 def scan_house(
     files: HouseFiles, options: ScanOptions, frozen: Sequence[Manifest]
 ) -> tuple[Manifest, Scene]:
-    earlier = frozen_ids(frozen)
+    inherited = [read_manifest(files.inherited_ids)] if files.inherited_ids.exists() else []
+    earlier = frozen_ids([*frozen, *inherited])
     scene = read_scene(files, options.robot.open_threshold, known=earlier.bodies)
+    scene.shapes.paths.note(str(files.inherited_ids))
     storage = find_storage(scene)
     addresses = assign_addresses(scene, storage, earlier)
     if options.is_what_if:

@@ -13,6 +13,7 @@ from audit.cli import (
     calibrate,
     drive,
     fetch,
+    furnish,
     manifests,
     navigate,
     phase0,
@@ -42,6 +43,7 @@ _PHYSICS_ONLY = {
     "drive",
     "assets",
     "tasks",
+    "furnish",
     "calibrate",
     "phase0",
     "export",
@@ -54,6 +56,7 @@ app.command(context_settings=_TAKES_POINTS)(navigate.path)
 app.command(context_settings=_TAKES_POINTS)(drive.drive)
 app.command()(assets.assets)
 app.command()(tasks.tasks)
+app.command()(furnish.furnish)
 app.command()(calibrate.calibrate)
 app.command()(report.report)
 app.command()(phase0.phase0)

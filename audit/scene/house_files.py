@@ -45,6 +45,11 @@ class HouseFiles:
     def house_json(self) -> Path:
         return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}.json")
 
+    @property
+    def inherited_ids(self) -> Path:
+        """A furnished house has beside it the ids of the house that it was made from."""
+        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_ids.json")
+
 
 def from_path(path: Path, assets: Path | None = None) -> HouseFiles:
     path = Path(os.path.abspath(path))

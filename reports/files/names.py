@@ -7,6 +7,7 @@ EPISODES = "episodes.json"
 PHASE0 = "phase0.json"
 PHASE0_TEXT = "phase0.md"
 SPLIT = "split.json"
+FURNISHED = "furnished"
 
 # In a house's folder.
 MANIFEST = "scene_manifest.json"

@@ -1,0 +1,1 @@
+"""Adds to a house the furniture that the tasks need and it lacks."""

@@ -1,7 +1,10 @@
 """A fitted kitchen in one style, whose units stand side by side under one worktop height."""
 
+from dataclasses import replace
+
+from audit.demo import furniture
 from audit.demo.assets import Asset, Piece
-from audit.demo.furniture import STEEL, WHITE
+from audit.demo.furniture import STEEL, WHITE, WOOD
 from audit.demo.joinery import BOARD_M, add_door, add_drawer, add_shell, add_top, centred, inset
 
 DEPTH_M, WALL_DEPTH_M = 0.6, 0.36
@@ -49,6 +52,8 @@ def sink(width: float) -> Asset:
     across, along = inset(x, 0.05), (_BACK + 0.11, _FRONT - 0.03)
     body = Piece().box(x, (_PLINTH_M, bottom - BOARD_M), (_BACK, _FRONT))
     add_shell(body, x, (bottom - BOARD_M, WORKTOP_AT_M), (_BACK, _FRONT), top=False, front=True)
+    panel = inset(x, 0.02), inset((_PLINTH_M, WORKTOP_AT_M), 0.02), (_FRONT, _FRONT + 0.004)
+    body.part("panel").box(*panel).colour = WHITE
     rim, level = body.part("rim"), (WORKTOP_AT_M, TOP_M)
     rim.box((x[0], across[0]), level, z).box((across[1], x[1]), level, z)
     rim.box(across, level, (z[0], along[0])).box(across, level, (along[1], z[1]))
@@ -64,6 +69,15 @@ def sink(width: float) -> Asset:
     return _unit("Sink", "Base", width, _with_plinth(body, width))
 
 
+def toaster() -> Asset:
+    """The demo's, with a lever that stays up: MuJoCo's usual soft friction lets it creep down."""
+    asset = furniture.toaster()
+    for piece in asset.body.walk():
+        if piece.joint:
+            piece.joint["solimpfriction"], piece.colour = "0.9999 0.9999 0.001", _SLATE
+    return replace(asset, id="Kit_Toaster")
+
+
 def _with_plinth(body: Piece, width: float) -> Piece:
     body.part("plinth").box(centred(width), (0, _PLINTH_M), (_BACK, _FRONT - 0.06)).colour = _SLATE
     return body
@@ -73,4 +87,6 @@ def _unit(kind: str, tier: str, width: float, body: Piece) -> Asset:
     for piece in body.walk():
         if piece.name == "handle":
             piece.colour = _SLATE
-    return Asset(kind, f"Kit_{tier}_{kind}_{round(100 * width)}", body, WHITE)
+        elif piece.joint:  # A camera must be able to tell each front from the next.
+            piece.colour = WHITE
+    return Asset(kind, f"Kit_{tier}_{kind}_{round(100 * width)}", body, WOOD)

@@ -103,7 +103,7 @@ class Showroom:
             return [_alone(self._ours(kitchen.sink(width))) for width in _SINK_WIDTHS_M]
         if kind in ("Cabinet", "Drawer"):
             return [self._bay(width) for width in _BAY_WIDTHS_M]
-        build = {"Toaster": furniture.toaster, "LaundryHamper": furniture.hamper}[kind]
+        build = {"Toaster": kitchen.toaster, "LaundryHamper": furniture.hamper}[kind]
         return [_alone(self._ours(build()))]
 
     def _bay(self, width: float) -> Unit:

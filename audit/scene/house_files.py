@@ -48,7 +48,7 @@ class HouseFiles:
     @property
     def inherited_ids(self) -> Path:
         """A furnished house has beside it the ids of the house that it was made from."""
-        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_ids.json")
+        return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_inherited_ids.json")
 
 
 def from_path(path: Path, assets: Path | None = None) -> HouseFiles:

@@ -88,7 +88,7 @@ def test_the_check_for_overlaps_sees_fixed_furniture_and_swings(tmp_path):
 
 def test_drawers_and_cabinets_take_real_dishes_and_look_alike(flat):
     result, house = flat
-    for kind, clear_m in (("Drawer", 0.18), ("Cabinet", 0.45)):
+    for kind, clear_m in (("Drawer", 0.24), ("Cabinet", 0.45)):
         added = [each for each in result.added if each.type == kind]
         assert sum(each.asset_id == added[0].asset_id for each in added) >= 2
         for each in added:

@@ -8,10 +8,10 @@ from audit.demo.furniture import STEEL, WHITE, WOOD
 from audit.demo.joinery import BOARD_M, add_door, add_drawer, add_shell, add_top, centred, inset
 
 DEPTH_M, WALL_DEPTH_M = 0.6, 0.36
-# Heights above the floor. They leave 0.2 m clear in a drawer, and 0.48 m in the cabinet under it.
-DRAWER_AT_M, WORKTOP_AT_M, TOP_M, WALL_CABINET_AT_M = 0.6, 0.87, 0.9, 1.52
+# Heights above the floor. They leave 0.24 m clear in a drawer, for a tall cup, and 0.46 m under it.
+DRAWER_AT_M, WORKTOP_AT_M, TOP_M, WALL_CABINET_AT_M = 0.56, 0.87, 0.9, 1.52
 
-_PLINTH_M, _BASIN_M, _WALL_CABINET_M = 0.08, 0.18, 0.6
+_PLINTH_M, _BASIN_M, _WALL_CABINET_M = 0.06, 0.18, 0.6
 _SLATE = (0.3, 0.3, 0.32)
 # The fronts lie back from the worktop's edge, and their handles come just short of it.
 _BACK, _FRONT = -DEPTH_M / 2, DEPTH_M / 2 - 0.03

@@ -56,7 +56,7 @@ class Need:
 
 
 def find_needs(manifest: Manifest, tasks: Sequence[TaskSpec]) -> list[Need]:
-    needs = []
+    needs: list[Need] = []
     for kind, usual in USUAL_ROOMS.items():
         by_rooms: dict[tuple[str, ...], Need] = {}
         for task in tasks:

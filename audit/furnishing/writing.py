@@ -57,7 +57,7 @@ class HouseWriter:
 
     def files(self, to: HouseFiles, placed: Sequence[Placed], ids: Manifest) -> dict[Path, bytes]:
         """By path. The MJCF comes last, so that it is never there without the others."""
-        root, metadata, plan = map(copy.deepcopy, (self._root, self._metadata, self._plan))
+        root, metadata, plan = copy.deepcopy((self._root, self._metadata, self._plan))
         numbers = Counter[str]()
         for each, body in zip(placed, self.bodies(placed), strict=True):
             entry, room, (position, quaternion) = each.model.entry, _room_number(each), _pose(each)

@@ -75,7 +75,7 @@ def test_one_house_failing_or_too_small_does_not_stop_the_rest(cli, tmp_path):
     assert good["added"] and good["reason"] is None
     assert broken["failed"] and "well-formed" in broken["reason"]
     assert (small["scene"], small["failed"]) == (None, False) and "Nothing fits" in small["reason"]
-    assert "No LaundryHamper for finish-towels" in cli("furnish", scenes[2]).stdout
+    assert "not add a LaundryHamper for finish-towels" in cli("furnish", scenes[2]).stdout
 
 
 def test_houses_of_one_name_and_other_robots_get_folders_of_their_own(tmp_path):

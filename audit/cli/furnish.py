@@ -54,4 +54,4 @@ def _show_house(house: Furnished) -> None:
         counts = Counter(each.type for each in house.added if each.room == room)
         show(f"    {room}: {', '.join(f'{number} {kind}' for kind, number in counts.items())}")
     for missing in house.missing:
-        show(f"    No {missing.type} for {', '.join(missing.tasks)}. {missing.reason}")
+        show(f"    Could not add a {missing.type} for {', '.join(missing.tasks)}. {missing.reason}")

@@ -113,7 +113,7 @@ def test_only_what_is_lacking_is_added(tmp_path):
     ]
 
 
-def test_short_walls_take_the_run_in_pieces(tmp_path):
+def test_the_run_goes_in_pieces_between_windows_that_it_could_stand_under(tmp_path):
     kit = one_room(width=4, depth=4)
     pane = furniture.block("Window", 2.2, 1.0, 0.08)
     for x, y, facing in ((2, 0, 90), (2, 4, 270)):
@@ -122,6 +122,9 @@ def test_short_walls_take_the_run_in_pieces(tmp_path):
         kit.place(furniture.block("Window", 2.4, 1.0, 0.08, 2), x, 2, facing, z=1.0)
     result = furnish(kit, tmp_path)
     assert result.verdicts["finish-dishes"] in HOSTED and result.verdicts["fix-misplaced"] in HOSTED
+    house = audit.scan(result.scene)
+    before_windows = shapely.box(0.9, 0, 3.1, 4) | shapely.box(0, 0.8, 4, 3.2)
+    assert all(ground(house, each.id).disjoint(before_windows) for each in result.added)
 
 
 def corridor():

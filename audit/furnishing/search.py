@@ -64,7 +64,10 @@ class Search:
         """Returns those that it could not."""
         run = [need for need in needs if need.type in _FITTED and need.room_types == ("Kitchen",)]
         if len(run) > 1:
-            self._add_first_of([[row] for row in self._whole_runs(run)], run)
+            rows = list(self._whole_runs(run))
+            # In two parts, the sink still has a worktop beside it.
+            halves = [[row[:-1], row[-1:]] for row in rows if len(row) > 2]
+            self._add_first_of([*([row] for row in rows), *halves], run)
         reasons = []
         for need in needs:
             self._objection = None

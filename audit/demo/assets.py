@@ -11,6 +11,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from audit.library.walk import TYPE_TABLE
+from audit.words.vocabulary import PICKUPS
 
 Span = tuple[float, float]
 Colour = tuple[float, float, float]
@@ -115,7 +116,7 @@ def fill_root(
     }
     # As in the release, where doors and fridges collide with nothing that is fixed.
     fixed = "__ARTICULABLE_DYNAMIC_MJT__" if asset.type in _GHOSTLY else "__STRUCTURAL_MJT__"
-    kind = "__DYNAMIC_MJT__" if free else fixed
+    kind = "__DYNAMIC_MJT__" if free or asset.type in PICKUPS else fixed
     if free:
         SubElement(root, "joint", name=f"{root.attrib['name']}_jntfree_0", type="free")
 

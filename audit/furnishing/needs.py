@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from audit.tasks.candidates import is_among
 from audit.tasks.judge import verdicts_for
-from audit.tasks.spec import ANY, PlaceSpec, TaskSpec
+from audit.tasks.spec import ANY, PlaceSpec, TaskSpec, is_among
 from reports.records.layout import Room
 from reports.records.manifest import Manifest
 
@@ -19,7 +18,6 @@ USUAL_ROOMS = {
     "Toaster": ("Kitchen",),
     "LaundryHamper": ("Laundry", "Bathroom", "Bedroom"),
 }
-_WITHOUT_SUBSTITUTE = ("as-is", "add-objects")
 
 
 @dataclass
@@ -42,8 +40,7 @@ class Need:
         return [trial.name for trial in self.trials]
 
     def is_met(self, manifest: Manifest) -> bool:
-        verdicts = verdicts_for(manifest, self.trials)
-        return all(task.verdict in _WITHOUT_SUBSTITUTE for task in verdicts)
+        return all(task.bindings for task in verdicts_for(manifest, self.trials))
 
     def rooms(self, manifest: Manifest) -> list[Room]:
         """Those that the robot can get into."""

@@ -10,8 +10,7 @@ from audit.furnishing.losses import faults, losses
 from audit.furnishing.needs import Need
 from audit.furnishing.spots import Size, Spots
 from audit.furnishing.units import Model, Showroom, Unit
-from audit.tasks.candidates import is_among
-from audit.tasks.spec import TaskSpec
+from audit.tasks.spec import TaskSpec, is_among
 from reports.records.furnishing import Missing
 from reports.records.layout import Room
 from reports.records.manifest import Manifest

@@ -179,8 +179,12 @@ class Stage:
         script = self._script()
         if script.entries:
             write_whole(saved.metadata, json.dumps({"objects": script.entries}, indent=1))
-        if files.house_json.exists():
-            write_whole(saved.house_json, read_bytes(files.house_json))
+        for own, copied in (
+            (files.house_json, saved.house_json),
+            (files.inherited_ids, saved.inherited_ids),
+        ):
+            if own.exists():
+                write_whole(copied, read_bytes(own))
         write_whole(saved.xml, tostring(script.tree, "unicode"))
         return saved.xml
 

@@ -78,6 +78,7 @@ class _Search:
     ) -> None:
         self._task, self._options, self._steps, self._deepest = task, options, 0, -1
         self._casting, self._casts = casting, dict[tuple[tuple[str, str], ...], Cast | None]()
+        self._too_small: set[tuple[str, str]] = set()
         self._only_stand_ins = {r for r, found in options.items() if all(c.stand_in for c in found)}
         self._by_room: dict[tuple[str, str], list[RoleChoice]] = defaultdict(list)
         for role, found in options.items():
@@ -120,8 +121,7 @@ class _Search:
             clash = self._clash(trial, role) or (
                 "" if still else "no room has every hiding place out of sight"
             )
-            if not clash and not self._has_room(role, trial):
-                clash = f"{role} has no room for the things"
+            clash = clash or self._lacks_room(trial)
             if not clash:
                 yield from self.assignments(trial, still, stand_ins - bool(option.stand_in))
             elif len(chosen) > self._deepest:
@@ -135,11 +135,17 @@ class _Search:
             self._casts[key] = self._casting.cast(places)
         return self._casts[key]
 
-    def _has_room(self, newest: str, chosen: dict[str, RoleChoice]) -> bool:
-        """Each place is tried alone, and then all together: one thing must fit in several."""
-        if self.cast({newest: chosen[newest]}) is None:
-            return False
-        return len(chosen) < len(self._order) or self.cast(chosen) is not None
+    def _lacks_room(self, chosen: dict[str, RoleChoice]) -> str:
+        """Why the things do not fit. They nearly always do, so only whole choices are tried."""
+        otherwise = ""
+        if len(chosen) == len(self._order) and self.cast(chosen) is None:
+            alone = ((role, c) for role, c in chosen.items() if self.cast({role: c}) is None)
+            self._too_small |= {(role, choice.key) for role, choice in alone}
+            otherwise = "no one thing fits in all of them"
+        for role, choice in chosen.items():
+            if (role, choice.key) in self._too_small:
+                return f"{role} has no room for the things"
+        return otherwise
 
     def _worth_trying(self, role: str, chosen: dict[str, RoleChoice]) -> list[RoleChoice]:
         """A place that is tied to a chosen one by its furniture or looks is in the same room."""

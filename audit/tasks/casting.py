@@ -39,6 +39,12 @@ class Casting:
         self._offers = {role: supply.offers(spec) for role, spec in task.things.items()}
         self._own_ways = {r: tuple(map(supply.ways_of, own)) for r, own in self._own.items()}
         self._offer_ways = {r: tuple(o.ways for o in offers) for r, offers in self._offers.items()}
+        self._in_the_open = {
+            item.id
+            for spec in task.things.values()
+            for item in supply.of_types(spec)
+            if spec.alone and item.room and not item.hidden
+        }
 
     def rating(self, place: Place, spec: PlaceSpec) -> tuple[bool, float] | None:
         """Whether it admits the house's own things, and the share of those on offer that it does.
@@ -72,10 +78,7 @@ class Casting:
 
     def rivals(self, cast: Cast) -> list[str]:
         """Other things in the open, which the request would fit as well."""
-        own = {item.id for part in cast.values() for item in part.own}
-        alone = (spec for spec in self._task.things.values() if spec.alone)
-        same = (item for spec in alone for item in self._supply.of_types(spec))
-        return sorted({item.id for item in same if item.room and not item.hidden} - own)
+        return sorted(self._in_the_open - {item.id for part in cast.values() for item in part.own})
 
     def _parts(
         self, places: Mapping[str, Place], use_own: bool, rank: float

@@ -79,9 +79,12 @@ class TaskSpec(Struct, forbid_unknown_fields=True):
 
 def is_among(name: str, allowed: list[str]) -> bool:
     """As users type it: `living room` is a LivingRoom."""
-    return ANY in allowed or name.lower() in [
-        each.lower().replace(" ", "").replace("_", "") for each in allowed
-    ]
+    return ANY in allowed or name.lower() in _run_together(*allowed)
+
+
+@cache
+def _run_together(*names: str) -> frozenset[str]:
+    return frozenset(name.lower().replace(" ", "").replace("_", "") for name in names)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The things that could play a role in a task: the house's own, and those that could be added."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -39,14 +40,18 @@ class Supply:
     def __init__(self, usability: Usability, trees: Sequence[Path]) -> None:
         self._manifest: Manifest = usability.manifest
         self._usability, self._trees = usability, trees
-        self._pickups = [item for item in self._manifest.objects if item.kind == "pickup"]
+        self._pickups = defaultdict[str, list[Object]](list)
+        for item in self._manifest.objects:
+            if item.kind == "pickup":
+                self._pickups[item.type].append(item)
         self._faulty = {
             f.subject for f in self._manifest.findings if f.code in ("object-sunk", "no-collider")
         }
         self._ways = {a.id: a.ways for assets in self._manifest.assets.values() for a in assets}
 
     def of_types(self, spec: ThingSpec) -> list[Object]:
-        return [item for item in self._pickups if is_among(item.type, spec.types)]
+        kinds = (kind for kind in self._pickups if is_among(kind, spec.types))
+        return [item for kind in kinds for item in self._pickups[kind]]
 
     def own(self, spec: ThingSpec) -> list[Object]:
         """Those in the open first, and of those the smallest, which fit in the most places."""

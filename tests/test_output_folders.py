@@ -193,3 +193,11 @@ def test_another_robots_scan_cannot_be_frozen_apart_from_the_house(tmp_path):
     fresh = audit.scan(house.files.xml, out=tmp_path / "fresh")
     with pytest.raises(audit.AuditError, match="house's own manifest"):
         audit.scan(house.files.xml, robot="franka", out=tmp_path / "out", frozen=fresh.file)
+
+
+def test_the_demo_keeps_its_folder_after_an_upgrade(demo, demo_out, tmp_path):
+    out = shutil.copytree(demo_out, tmp_path / "out")
+    older = shutil.copytree(demo.files.xml.parents[2], tmp_path / "cache/demo-0.1.0")
+    (out / "demo/demo/.source").write_text(str(older / "scenes/demo/demo.xml"))
+    assert audit.scan("demo", out=out).file.parent == out / "demo/demo"
+    assert len(list(out.glob("demo/*"))) == 1

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from audit.batch.likeness import has_bodies_of, is_released
+from audit.batch.likeness import has_bodies_of, is_demo, is_released
 from audit.batch.owners import OWNER, Owner, read_owner, write_owner
 from audit.scene.house_files import PLAIN, HouseFiles
 from navmesh import AuditError
@@ -126,7 +126,7 @@ def _claim(folder: Path, files: HouseFiles) -> bool:
 
 def _is_same_house(folder: Path, files: HouseFiles) -> bool:
     owner = read_owner(folder)
-    if owner is not None and owner.xml == files.xml:
+    if owner and (owner.xml == files.xml or (is_demo(owner.xml) and is_demo(files.xml))):
         return True
     theirs = owner.files(folder) if owner else None
     if theirs is not None and theirs.xml.exists():

@@ -1,6 +1,7 @@
 """Whether a manifest is of the same house as a scene, which may have been edited since."""
 
 import re
+from pathlib import Path
 
 from audit.mjcf.asset_paths import AssetPaths
 from audit.mjcf.document import read_document
@@ -14,6 +15,11 @@ _RELEASED_NAME = re.compile(rf"((train|val|test)_|FloorPlan)\d+({PLAIN})?")
 
 def is_released(files: HouseFiles) -> bool:
     return bool(tree_of(files.xml) and _RELEASED_NAME.fullmatch(files.name))
+
+
+def is_demo(xml: Path) -> bool:
+    """Of any release, in any cache folder."""
+    return xml.match("demo-[0-9]*/scenes/demo/demo.xml")
 
 
 def has_bodies_of(files: HouseFiles, old: Manifest) -> bool:

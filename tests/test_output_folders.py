@@ -201,3 +201,36 @@ def test_the_demo_keeps_its_folder_after_an_upgrade(demo, demo_out, tmp_path):
     (out / "demo/demo/.source").write_text(str(older / "scenes/demo/demo.xml"))
     assert audit.scan("demo", out=out).file.parent == out / "demo/demo"
     assert len(list(out.glob("demo/*"))) == 1
+
+
+def flat(xml, half_width=4, **places):
+    """Each keyword is a body's name, and the x at which it stands."""
+    bodies = "".join(
+        f'<body name="{name}" pos="{x} 0 .4"><geom type="box" size=".3 .3 .4"/></body>'
+        for name, x in places.items()
+    )
+    floor = f'<geom name="floor" type="box" pos="0 0 -.1" size="{half_width} 2 .1"/>'
+    xml.parent.mkdir(parents=True, exist_ok=True)
+    xml.write_text(f"<mujoco><worldbody>{floor}{bodies}</worldbody></mujoco>")
+    return xml
+
+
+@pytest.mark.parametrize("theirs", [{"table": 3, "desk": 1}, {"table": 3, "half_width": 7}])
+def test_a_file_name_and_one_bodys_name_do_not_make_the_same_house(tmp_path, theirs):
+    out = tmp_path / "out"
+    other = audit.scan(flat(tmp_path / "a/scene.xml", **theirs), out=out)
+    xml = flat(tmp_path / "b/scene.xml", table=-2, bed=0, sofa=2)
+    audit.scan(xml, out=out)
+    before = snapshot(out)
+    with pytest.raises(audit.AuditError, match="another house"):
+        audit.scan(xml, out=out, frozen=other.file)
+    assert snapshot(out) == before
+
+
+@pytest.mark.parametrize(
+    "edited", [{"table": -1}, {"table": 3, "bed": 0, "half_width": 7}, {"table": 0, "desk": 2}]
+)
+def test_a_much_edited_house_still_takes_its_frozen_manifest(tmp_path, edited):
+    old = audit.scan(flat(tmp_path / "a/scene.xml", table=3, desk=1, sofa=-2), out=tmp_path / "out")
+    new = audit.scan(flat(tmp_path / "b/scene.xml", **edited), frozen=old.file)
+    assert ids(new)["table"] == ids(old)["table"]

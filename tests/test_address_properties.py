@@ -22,11 +22,15 @@ class Flat:
 
     def __init__(self, rng):
         self.rng, self.pieces, self.islands, self.made = rng, {}, set(), 0
+        # The widths of the pieces with no name that have moved, which may get new addresses.
+        self.strayed = set()
 
     def edit(self):
         rng, empty = self.rng, [slot for slot in SLOTS if slot not in self.pieces]
         slot = list(self.pieces)[rng.integers(len(self.pieces))] if self.pieces else None
-        edit = rng.choice(["add", "add", "move", "remove", "shelf", "shelf", "floor"])
+        edit = rng.choice(
+            ["add", "add", "move", "swap", "swap", "remove", "shelf", "shelf", "floor"]
+        )
         if edit == "floor":
             self.islands ^= {rng.choice(ISLANDS)}
         elif (edit == "add" or slot is None) and empty:
@@ -34,16 +38,25 @@ class Flat:
             kind = rng.choice(["bookcase", "dresser", "cabinet"])
             self.pieces[empty[rng.integers(len(empty))]] = {
                 "kind": kind,
-                "name": f"{kind}{self.made}" if rng.random() < 0.7 else "",
+                "name": f"{kind}{self.made}" if rng.random() < 0.4 else "",
                 "width": 0.5 + 0.01 * self.made,
                 "shelves": {0.6},
             }
-        elif edit == "move" and empty and self.pieces[slot]["name"]:
-            self.pieces[empty[0]] = self.pieces.pop(slot)
+        elif edit == "move" and empty:
+            self.pieces[empty[0]] = self._lift(slot)
+        elif edit == "swap" and len(self.pieces) > 1:
+            other = next(at for at in self.pieces if at != slot)
+            self.pieces[slot], self.pieces[other] = self._lift(other), self._lift(slot)
         elif edit == "remove":
-            self.pieces = {at: p for at, p in self.pieces.items() if at != slot or not p["name"]}
+            del self.pieces[slot]
         elif edit == "shelf":
             self.pieces[slot]["shelves"] ^= {rng.choice([0.3, 0.6, 0.9])}
+
+    def _lift(self, slot):
+        piece = self.pieces.pop(slot)
+        if not piece["name"]:
+            self.strayed.add(round(piece["width"], 2))
+        return piece
 
     def bodies(self):
         floors = [((x, x + 4), (0, 4)) for x in self.islands] + [((0, 7), (0, 5))]
@@ -61,7 +74,7 @@ class Flat:
         else:
             inside = site(f"{tag}Receptacle", x, (4.02, 4.48), (0.5, 1.0))
             parts = [carcass(x), inside, door(tag, x, turn=1 + width)]
-        text = body(name, *parts, more=f'pos="{slot[0]} {slot[1] - 4} 0"')
+        text = body(name, *parts, more=f'pos="{slot[0] - width / 2} {slot[1] - 4} 0"')
         return (
             text
             if name
@@ -79,6 +92,11 @@ def meanings(house):
         yield from ((volume.id, (width, volume.height_m)) for volume in item.volumes)
 
 
+def _is_among(meaning, widths):
+    """A piece measures its width, or that and its two sides."""
+    return isinstance(meaning, float) and bool({meaning, round(meaning - 0.04, 2)} & widths)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_no_address_changes_its_meaning_or_is_lost_while_its_thing_stays(tmp_path, seed):
     rng = np.random.default_rng(seed)
@@ -92,7 +110,23 @@ def test_no_address_changes_its_meaning_or_is_lost_while_its_thing_stays(tmp_pat
         for address, meaning in now.items():
             assert ever.setdefault(address, meaning) == meaning, address
         kept = {meaning: address for address, meaning in now.items()}
+        strayed = [address for address, width in last.items() if _is_among(width, flat.strayed)]
         for address, meaning in last.items():
-            assert kept.get(meaning, address) == address
+            if not any(address.startswith(owner) for owner in strayed):
+                assert kept.get(meaning, address) == address
         last = now
+        flat.strayed.clear()
     assert len(ever) > 8
+
+
+def test_two_things_with_no_name_that_swap_places_do_not_swap_addresses(tmp_path):
+    shapes = ['type="cylinder" size=".04 .05"', 'type="box" size=".15 .1 .05"']
+    floor, sizes = body("floor", box_geom((0, 4), (0, 4), (-0.1, 0))), {}
+    for order in (shapes, shapes[::-1]):
+        things = [
+            f'<body pos="{x} 2 .05"><freejoint/><geom {shape}/></body>'
+            for x, shape in enumerate(order, 1)
+        ]
+        for item in scan(tmp_path, floor, *things, out=tmp_path / "out").objects.values():
+            assert sizes.setdefault(item.id, item.size) == item.size
+    assert len(sizes) == 4

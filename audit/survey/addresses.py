@@ -111,7 +111,7 @@ def _objects(scene: Scene, storage: Storage, rooms: list[str], registry: Registr
 
 def _object_signs(item: Item) -> Sequence[Sign]:
     if is_unnamed(item.root.name):
-        return [Landmark.standing(item.root.position if item.box is None else item.box)]
+        return [Landmark.standing(item.root.position if item.box is None else item.box, item.size)]
     return [("object", item.root.name)]
 
 

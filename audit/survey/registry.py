@@ -1,6 +1,6 @@
 """Remembers what each address stands for, so that none ever comes to mean another thing.
 
-What has a name in the MJCF is known by it. What has none is known by where it is.
+What has a name in the MJCF is known by it. What has none is known by its place and size.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +19,8 @@ from reports.records.manifest import Manifest
 
 # Settling and rounding move a thing by less than this.
 NEAR_M = 0.02
+# Only rounding changes a thing's size along its own axes.
+_SAME_SIZE_M = 0.005
 
 # A kind, then names.
 Key = tuple[str, ...]
@@ -30,6 +32,7 @@ class Landmark(NamedTuple):
     scope: Key
     point: Floats
     up: Floats
+    size: ArrayLike = 0.0
 
     @classmethod
     def on(
@@ -40,13 +43,15 @@ class Landmark(NamedTuple):
         return cls(scope, np.subtract(point, position) @ turn.reshape(3, 3), turn[6:])
 
     @classmethod
-    def standing(cls, corners: ArrayLike) -> "Landmark":
+    def standing(cls, corners: ArrayLike, size: ArrayLike | None) -> "Landmark":
         """An object with no name, by the corners of its box, or else its origin."""
-        return cls(("object",), np.reshape(corners, (-1, 3)).mean(axis=0), np.array([0, 0, 1.0]))
+        centre = np.reshape(corners, (-1, 3)).mean(axis=0)
+        return cls(("object",), centre, up=np.array([0, 0, 1.0]), size=0 if size is None else size)
 
     def is_at(self, other: "Landmark", radius_m: float) -> bool:
         offset = self.point - other.point
-        return bool(abs(offset @ self.up) < NEAR_M and np.linalg.norm(offset) < radius_m)
+        is_near = abs(offset @ self.up) < NEAR_M and np.linalg.norm(offset) < radius_m
+        return bool(is_near and np.abs(np.subtract(self.size, other.size)).max() < _SAME_SIZE_M)
 
 
 @dataclass
@@ -99,7 +104,7 @@ def _signs_in(manifest: Manifest) -> Iterator[tuple[str, Sign]]:
     for item in manifest.objects:
         frame = item.position, item.quaternion
         if is_unnamed(item.body):
-            yield item.id, Landmark.standing(item.box or item.position)
+            yield item.id, Landmark.standing(item.box or item.position, item.size)
         else:
             yield item.id, ("object", item.body)
         for joint in item.joints:

@@ -234,3 +234,23 @@ def test_a_much_edited_house_still_takes_its_frozen_manifest(tmp_path, edited):
     old = audit.scan(flat(tmp_path / "a/scene.xml", table=3, desk=1, sofa=-2), out=tmp_path / "out")
     new = audit.scan(flat(tmp_path / "b/scene.xml", **edited), frozen=old.file)
     assert ids(new)["table"] == ids(old)["table"]
+
+
+@pytest.mark.parametrize("renumbered", [0, 1])
+def test_new_ids_reach_the_other_of_a_plain_and_a_ceiling_file(tmp_path, renumbered):
+    out = tmp_path / "out"
+    _, house = with_history(lambda kit: kit.write(tmp_path), out)
+    plain = house.files.xml
+    scenes = [shutil.copy(plain, plain.with_stem("house_ceiling")), plain]
+    files = [audit.scan(xml, out=out).file for xml in scenes]
+    fresh = audit.scan(scenes[renumbered], out=out, renumber=True)
+    assert ids(audit.load(files[0])) == ids(audit.load(files[1])) == ids(fresh) != ids(house)
+
+
+def test_new_ids_name_the_episodes_that_have_the_old(tmp_path):
+    out, told = tmp_path / "out", []
+    _, house = with_history(lambda kit: kit.write(tmp_path), out)
+    (out / "episodes.json").write_text("{}")
+    for _ in range(2):  # The second time, no id changes.
+        audit.scan_houses(house.files.xml, audit.Workspace(out, tell=told.append), renumber=True)
+    assert sum("episodes.json was made with the old ids" in line for line in told) == 1

@@ -21,14 +21,16 @@ def manifests_of(house: Path) -> list[Path]:
     return [*house.glob(MANIFEST), *sorted(house.glob(f"*/{MANIFEST}"))]
 
 
+def folders_sharing_ids(out: Path, house: Path, files: HouseFiles) -> dict[Path, HouseFiles]:
+    """The house's own, then that of its plain or `_ceiling` variant."""
+    other = own_folder(out, files.other_variant) if files.other_variant else None
+    return {house: files, other[0]: other[1]} if other and other[0] != house else {house: files}
+
+
 def earlier_manifests(out: Path, house: Path, files: HouseFiles) -> list[Manifest]:
     """The ruling one first: this folder's, then those of the plain or `_ceiling` variant's."""
-    folders = [house]
-    other = own_folder(out, files.other_variant) if files.other_variant else None
-    if other and other[0] != house:
-        folders.append(other[0])
     found = []
-    for folder in folders:
+    for folder in folders_sharing_ids(out, house, files):
         read = map(_read, [*manifests_of(folder), *sorted(folder.glob(f"{KEPT}/*.json"))])
         if folder == house:
             found += list(read)

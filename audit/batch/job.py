@@ -9,10 +9,16 @@ from pathlib import Path
 
 from audit.batch.checks import update_deep_findings
 from audit.batch.folders import claim_folder, own_folder, release, usual_folder
-from audit.batch.ids import disagree, earlier_manifests, keep_ids, knows_objects
+from audit.batch.ids import (
+    disagree,
+    earlier_manifests,
+    folders_sharing_ids,
+    keep_ids,
+    knows_objects,
+)
 from audit.batch.likeness import check_same_house
 from audit.batch.stamps import Stamp, current_stamp, write_stamp
-from audit.batch.variants import remove_old_ids
+from audit.batch.variants import remove_old_ids, replaces_ids
 from audit.library.index import library_index
 from audit.options import ScanOptions
 from audit.scene.house_files import HouseFiles
@@ -42,6 +48,7 @@ class Outcome:
 
     `skipped`: it was up to date. `rows` are what `houses.csv` is to say, of this scan and of others
     that took new ids from it. `removed` are the paths, in the output folder, that had old ids.
+    `has_new_ids`: it replaced a manifest that had other ids.
     `manifest` is only set when it was made in this process.
     """
 
@@ -52,6 +59,7 @@ class Outcome:
     deep_findings: list[Finding] = field(default_factory=list)
     rows: list[Summary] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    has_new_ids: bool = False
     manifest: Manifest | None = None
 
     @property
@@ -151,18 +159,21 @@ def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
         data = to_json(manifest)
         summary = summarise(manifest, folder.relative_to(job.out).as_posix())
     outcome = Outcome(summary, job.files.xml, folder / MANIFEST, rows=[summary], manifest=manifest)
-    again: list[ScanOptions] = []
+    again: list[Job] = []
     if job.renumber or given:
-        again, removed = remove_old_ids(house, folder, None if job.renumber else manifest)
-        outcome.removed = [path.relative_to(job.out).as_posix() for path in removed]
+        outcome.has_new_ids = replaces_ids(folder, manifest)
+        for shared, files in folders_sharing_ids(job.out, house, job.files).items():
+            scans, removed = remove_old_ids(shared, folder, None if job.renumber else manifest)
+            again += [Job(files, job.out, options) for options in scans]
+            outcome.removed += [path.relative_to(job.out).as_posix() for path in removed]
     elif (folder / MANIFEST).exists() and earlier and earlier[0].house.file != job.files.xml.name:
         keep_ids(house, earlier[0])  # The other variant's, whose folder this was.
     if whole:
         keep_ids(house, whole)
     write_whole(folder / MANIFEST, data)
     stamp = write_stamp(folder, settings, scene.shapes.paths.seen, data, summary)
-    for options in again:
-        outcome.rows += run_job(Job(job.files, job.out, options)).rows
+    for other in again:
+        outcome.rows += run_job(other).rows
     return outcome, stamp
 
 

@@ -18,6 +18,7 @@ from navmesh import AuditError
 from navmesh.compiled import kernel_folder
 from reports.files.failures import check_not_stale
 from reports.files.houses_table import merge_rows
+from reports.files.names import EPISODES
 from reports.files.store import read_deep_findings, read_manifest
 from reports.records.summary import Summary, summarise
 
@@ -160,8 +161,13 @@ class Selection:
     def _recorded(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         """Passes outcomes through, and puts their rows in `houses.csv`, even if cut short."""
         out, rows, removed = self.workspace.folder, list[Summary](), list[str]()
+        episodes = sorted(out.glob(f"{Path(EPISODES).stem}*.json"))
         try:
             for outcome in outcomes:
+                while outcome.has_new_ids and episodes:
+                    self.workspace.tell(
+                        f"{episodes.pop(0)} was made with the old ids. Run `audit calibrate` again."
+                    )
                 rows += outcome.rows
                 removed += outcome.removed
                 for path in outcome.removed:

@@ -8,7 +8,7 @@ from audit.batch.ids import KEPT, disagree, manifests_of
 from audit.batch.stamps import STAMP
 from audit.options import ScanOptions
 from navmesh import AuditError
-from reports.files.names import DEEP_FINDINGS, EXPORT, EXPORTS_WITH_IDS, FAILED
+from reports.files.names import DEEP_FINDINGS, EXPORT, EXPORTS_WITH_IDS, FAILED, MANIFEST
 from reports.files.store import read_manifest
 from reports.records.manifest import Manifest
 
@@ -27,14 +27,14 @@ def remove_old_ids(
         if old and new and not disagree(old, new):
             continue
         if file.parent.name == KEPT:
-            file.unlink()
+            file.unlink(missing_ok=True)
             continue
         for export in filter(Path.exists, (file.parent / EXPORT / n for n in EXPORTS_WITH_IDS)):
             export.unlink()
             removed.append(export)
         if file.parent == folder:
             continue
-        file.unlink()
+        file.unlink(missing_ok=True)
         if old and not old.house.without:
             again.append(ScanOptions(old.robot, old.house.doors))
             continue
@@ -45,6 +45,11 @@ def remove_old_ids(
                 emptied.rmdir()
         removed.append(file.parent)
     return again, removed
+
+
+def replaces_ids(folder: Path, new: Manifest) -> bool:
+    old = _readable(folder / MANIFEST)
+    return old is not None and disagree(old, new)
 
 
 def _readable(file: Path) -> Manifest | None:

@@ -165,3 +165,24 @@ def test_a_drive_that_arrives_with_contact_exits_1(demo, monkeypatch):
     monkeypatch.setattr(Driver, "drive", lambda *_: touched)
     done = CliRunner().invoke(app, words)
     assert done.exit_code == 1 and "Arrived" in done.stdout
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_failed_rescan_marks_every_manifest_of_the_changed_scene(tmp_path, is_deleted):
+    xml, out = furnished().write(tmp_path), tmp_path / "out"
+    files = [audit.scan(xml, robot=robot, out=out).file for robot in ("rby1", "franka")]
+    with pytest.raises(audit.AuditError, match="No object"):
+        audit.scan(xml, out=out, without=["Kitchen/Piano_01"])
+    assert all(audit.load(file).objects for file in files)
+    xml.write_text("<mujoco")
+    if is_deleted:
+        xml.unlink()
+    with pytest.raises(audit.AuditError):
+        audit.scan(xml, out=out)
+    for file in files:
+        with pytest.raises(audit.StaleManifestError):
+            audit.load(file)
+        with pytest.raises(audit.StaleManifestError):
+            audit.judge_houses(file, audit.Workspace(out))
+    assert ",ok," not in (out / "houses.csv").read_text()
+    assert audit.load(audit.scan(furnished().write(tmp_path), robot="franka", out=out).file).objects

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import msgspec
+
 from audit.batch.checks import update_deep_findings
 from audit.batch.folders import claim_folder, own_folder, release, usual_folder
 from audit.batch.ids import (
@@ -15,9 +17,10 @@ from audit.batch.ids import (
     folders_sharing_ids,
     keep_ids,
     knows_objects,
+    manifests_of,
 )
 from audit.batch.likeness import check_same_house
-from audit.batch.stamps import Stamp, current_stamp, write_stamp
+from audit.batch.stamps import Stamp, current_stamp, has_changed_since, write_stamp
 from audit.batch.variants import remove_old_ids, replaces_ids
 from audit.library.index import library_index
 from audit.options import ScanOptions
@@ -112,15 +115,24 @@ def run_job(job: Job) -> Outcome:
 
 
 def failure(job: Job, message: str, house: Path | None = None) -> Outcome:
-    """Also marks the manifest of an earlier scan as out of date."""
+    """Also marks this scan's manifest as out of date, and the house's others that are."""
     if house is None:
         with suppress(AuditError):
             house, _ = own_folder(job.out, job.files) or (None, None)
-    if house is not None:
-        mark_failed(house / job.options.variant, message)
-        release(house)
     row = _failed_row(job, house or usual_folder(job.out, job.files), message)
-    return Outcome(row, job.files.xml, rows=[row])
+    if house is None:
+        return Outcome(row, job.files.xml, rows=[row])
+    own, rows = house / job.options.variant, [row]
+    mark_failed(own, message)
+    # The fault may lie in this scan's settings, so the others hold while their files are unchanged.
+    for folder in (file.parent for file in manifests_of(house)):
+        if folder != own and has_changed_since(folder, job.files.xml):
+            mark_failed(folder, message)
+            with suppress(AuditError):
+                robot, name = read_manifest(folder).robot.name, folder.relative_to(job.out)
+                rows.append(msgspec.structs.replace(row, folder=name.as_posix(), robot=robot))
+    release(house)
+    return Outcome(row, job.files.xml, rows=rows)
 
 
 def _failed_row(job: Job, house: Path, message: str) -> Summary:

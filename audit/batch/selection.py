@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from audit.batch.checks import check_manifest
+from audit.batch.folders import own_folder
 from audit.batch.job import Job, Outcome, failure, run_job
 from audit.batch.workspace import PathLike, Workspace
 from audit.house import House
 from audit.options import ScanOptions, UsageError
-from audit.scene.house_files import HouseFiles
+from audit.scene.house_files import HouseFiles, from_path
 from audit.scene.locate import Locator
 from audit.workers.child import Failure
 from navmesh import AuditError
@@ -54,7 +55,7 @@ class Selection:
         found: list[HouseFiles | Path] = []
         for name in names:
             with self._going_on(len(names) > 1):
-                found += [_demo()] if name == "demo" else locator.find(name)
+                found += [_demo()] if name == "demo" else self._locate(locator, name)
         return list(dict.fromkeys(found))
 
     def find_one(self, house: PathLike) -> HouseFiles | Path:
@@ -107,7 +108,7 @@ class Selection:
             if outcome.failed:
                 summary = outcome.summary
                 self.fail(f"{summary.dataset}/{summary.house}: {summary.error}")
-            for row in (row for row in outcome.rows[1:] if row.error):
+            for row in (row for row in outcome.rows[1:] if row.error and not outcome.failed):
                 self.fail(f"{row.folder}: {row.error}")
             yield outcome
 
@@ -150,6 +151,20 @@ class Selection:
             if not has_others:
                 raise
             self.fail(str(error))
+
+    def _locate(self, locator: Locator, name: str) -> list[HouseFiles | Path]:
+        """Naming a scene whose file is gone is a failed scan of it."""
+        try:
+            return locator.find(name)
+        except AuditError as error:
+            path, out = Path(name).expanduser(), self.workspace.folder
+            if self.workspace.out and path.suffix.lower() == ".xml":
+                job = Job(from_path(path), out, self.workspace.options)
+                with suppress(AuditError):
+                    if own := own_folder(out, job.files):
+                        outcome = failure(replace(job, files=own[1]), str(error), own[0])
+                        merge_rows(out, outcome.rows)
+            raise
 
     def _outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
         for job, result in self.workspace.pool.run(run_job, jobs):

@@ -62,6 +62,17 @@ def current_stamp(folder: Path, settings: object) -> Stamp | None:
     return stamp if same and stamp.files_are_unchanged() else None
 
 
+def has_changed_since(folder: Path, xml: Path) -> bool:
+    """Whether the house's files are no longer those that the folder's manifest was made from."""
+    stamp = read_stamp(folder)
+    if stamp and str(xml) in stamp.files:
+        return not stamp.files_are_unchanged()
+    try:  # It was copied here, or an earlier release wrote it.
+        return xml.stat().st_ctime_ns > (folder / MANIFEST).stat().st_mtime_ns
+    except OSError:
+        return True
+
+
 def write_stamp(
     folder: Path,
     settings: object,

@@ -36,8 +36,8 @@ def check_not_stale(manifest: Path) -> None:
     if checksum in ("", _checksum(manifest)):
         raise StaleManifestError(
             f"{manifest} is out of date: a later scan of its house failed. {message}\nScan the"
-            " house again. To use the old manifest, copy it elsewhere, or load it with"
-            " allow_stale=True."
+            " house again, with the same settings. To use the old manifest, copy it elsewhere, or"
+            " load it with allow_stale=True."
         )
 
 

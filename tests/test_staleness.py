@@ -186,3 +186,16 @@ def test_a_failed_rescan_marks_every_manifest_of_the_changed_scene(tmp_path, is_
             audit.judge_houses(file, audit.Workspace(out))
     assert ",ok," not in (out / "houses.csv").read_text()
     assert audit.load(audit.scan(furnished().write(tmp_path), robot="franka", out=out).file).objects
+
+
+def test_split_goes_by_stored_deep_findings_where_the_scenes_are_not(tmp_path):
+    scenes = [with_desk(tmp_path, number) for number in range(2)]
+    refused_by_mujoco(scenes[0])
+    deep, plain = (audit.Workspace(tmp_path / name, jobs=1) for name in ("deep", "plain"))
+    audit.scan_houses(scenes, deep, deep=True)
+    audit.scan_houses(scenes, plain)
+    shutil.rmtree(tmp_path / "tree")
+    run = audit.split_houses(None, deep, pilot=1, test=0, train=0)
+    assert (run.split.sets["pilot"], run.split.qualified, run.errors) == (["small/val_1"], 1, [])
+    with pytest.raises(audit.AuditError, match=r"not on this machine.*scan --deep"):
+        audit.split_houses(None, plain, pilot=1, test=0, train=0)

@@ -45,7 +45,14 @@ def check_manifest(manifest: Path) -> list[Finding]:
     house = next((up for up in (folder, folder.parent) if read_owner(up)), folder)
     owner, stamp = read_owner(house), read_stamp(folder)
     files = owner.files(house) if owner else None
-    if not (files and stamp and str(files.xml) in stamp.files and stamp.files_are_unchanged()):
+    if files is None or not files.xml.exists():
+        if (folder / DEEP_FINDINGS).exists():  # Every scan renews or removes them.
+            return read_deep_findings(folder)
+        raise AuditError(
+            "Its scene is not on this machine, so it cannot be checked in MuJoCo. Run `audit scan"
+            " --deep` where the scene is, and copy the output folder again."
+        )
+    if not (stamp and str(files.xml) in stamp.files and stamp.files_are_unchanged()):
         raise AuditError(
             "Its house's files have changed or are not known, so it cannot be checked. Name the"
             " house instead, to scan it again."

@@ -58,6 +58,12 @@ def choose(
     every = sorted({entry.label: entry for entry in entries}.values())
     fit = [entry for entry in every if not entry.ruled_out_by]
     wanted = sum(sizes.values())
+    if wanted and not every:
+        raise AuditError(
+            "No house could be checked in MuJoCo: each one's scene is broken, or is not on this"
+            " machine. Run `audit split` where the scenes are, or `audit scan --deep` there and"
+            " copy the output folder again."
+        )
     if len(fit) < wanted:
         causes = Counter(cause for entry in every for cause in entry.ruled_out_by).most_common(4)
         ruled_out = ", ".join(f"{cause} ({number})" for cause, number in causes)

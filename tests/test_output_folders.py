@@ -254,3 +254,15 @@ def test_new_ids_name_the_episodes_that_have_the_old(tmp_path):
     for _ in range(2):  # The second time, no id changes.
         audit.scan_houses(house.files.xml, audit.Workspace(out, tell=told.append), renumber=True)
     assert sum("episodes.json was made with the old ids" in line for line in told) == 1
+
+
+def test_a_scene_whose_folder_is_renamed_keeps_its_ids_and_a_namesake_gets_none(tmp_path):
+    out = tmp_path / "out"
+    audit.scan(flat(tmp_path / "a/scene.xml", table_b=2), out=out)
+    old = audit.scan(flat(tmp_path / "a/scene.xml", table_b=2, table_a=0), out=out)
+    before = snapshot(old.file.parent)
+    xml = (tmp_path / "a").rename(tmp_path / "b") / "scene.xml"
+    assert ids(audit.scan(xml, out=out)) == ids(old) != ids(audit.scan(xml))
+    other = flat(tmp_path / "c/scene.xml", half_width=7, table_b=5, table_a=-5)
+    assert ids(audit.scan(other, out=out)) == ids(audit.scan(other))
+    assert snapshot(old.file.parent) == before

@@ -54,6 +54,16 @@ def own_folder(out: Path, files: HouseFiles) -> tuple[Path, HouseFiles] | None:
     return None
 
 
+def orphans(out: Path, files: HouseFiles) -> list[Path]:
+    """The folders of scenes that had this file's name, and are no longer where they were."""
+    found = []
+    for folder in dict(_candidates(out, files)):
+        owner = read_owner(folder)
+        if owner and owner.xml.name == files.xml.name and not owner.files(folder).xml.exists():
+            found.append(folder)
+    return found
+
+
 def release(folder: Path) -> None:
     """Gives up a folder in which nothing was written."""
     with suppress(OSError):

@@ -1,9 +1,11 @@
 """The manifests that know a house's ids. All its variants share what ids were ever given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from audit.batch.folders import own_folder
+from audit.batch.folders import orphans, own_folder
+from audit.batch.likeness import has_same_floor, is_same_house
 from audit.scene.house_files import HouseFiles
 from navmesh import AuditError
 from reports.files.disk import to_json, write_whole
@@ -38,6 +40,22 @@ def earlier_manifests(out: Path, house: Path, files: HouseFiles) -> list[Manifes
             found += sorted(read, key=lambda manifest: manifest.house.file != files.xml.name)
     # An id that was left out, and that nothing ties to its body, could only be retired.
     return [manifest for manifest in found if knows_objects(found, manifest.house.without)]
+
+
+def manifests_before_move(
+    out: Path, files: HouseFiles, scan: Callable[[], Manifest]
+) -> list[Manifest]:
+    """Those of this scene from before its folder was renamed or moved. They are only read."""
+    firsts = {file: house for house in orphans(out, files) for file in manifests_of(house)[:1]}
+    if not firsts:
+        return []
+    new, alike = scan(), []
+    for file, house in firsts.items():
+        with suppress(AuditError):
+            old = read_manifest(file)
+            if has_same_floor(old, new) and is_same_house(old, new, files):
+                alike.append((old.house.digest == new.house.digest, file.stat().st_mtime, house))
+    return earlier_manifests(out, max(alike)[-1], files) if alike else []
 
 
 def knows_objects(manifests: Iterable[Manifest], addresses: Iterable[str]) -> bool:

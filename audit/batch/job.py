@@ -17,6 +17,7 @@ from audit.batch.ids import (
     folders_sharing_ids,
     keep_ids,
     knows_objects,
+    manifests_before_move,
     manifests_of,
 )
 from audit.batch.likeness import check_same_house
@@ -159,6 +160,11 @@ def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
 
     with collector_paused():
         earlier = _earlier(job, house, given)
+        if not (earlier or job.renumber):
+            plain = ScanOptions(job.options.robot)
+            earlier = manifests_before_move(
+                job.out, job.files, lambda: scan_house(job.files, plain, [])[0]
+            )
         whole = None
         if not knows_objects(earlier, job.options.without):
             # This manifest will not say which bodies it left out, so another one must.

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import msgspec
 
@@ -15,6 +15,8 @@ from navmesh import ROBOTS, AuditError, Robot
 from reports.files.disk import read_text
 from reports.files.text import file_name
 from reports.records.manifest import DoorState
+
+T = TypeVar("T")
 
 
 class UnknownNameError(AuditError, LookupError):
@@ -36,6 +38,27 @@ def unknown_name(what: str, name: str, known: Iterable[str], where: str = "") ->
             f" {', '.join(list(names.values())[:16])}{', ...' if len(names) > 16 else '.'}"
         )
     return UnknownNameError(f"No {what} '{name}'{f' in {where}' if where else ''}. {hint}")
+
+
+class ByAddress(dict[str, T]):
+    """`table[address]` also takes another letter case. `in` and `get` are exact."""
+
+    def spelled(self, address: str) -> str | None:
+        """The address as the manifest has it, or None if there is none like it."""
+        if address in self:
+            return address
+        alike = [known for known in self if known.casefold() == address.casefold()]
+        if len(alike) > 1:
+            raise UnknownNameError(
+                f"'{address}' could be {' or '.join(map(repr, alike))}. Give it in its own case."
+            )
+        return alike[0] if alike else None
+
+    def __missing__(self, address: str) -> T:
+        spelled = self.spelled(address) if isinstance(address, str) else None
+        if spelled is None:
+            raise KeyError(address)
+        return self[spelled]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from audit.findings.checks import find_findings
-from audit.options import ScanOptions, unknown_name
+from audit.options import ByAddress, ScanOptions, unknown_name
 from audit.scene.locate import HouseFiles
 from audit.scene.reader import Scene, read_scene
 from audit.survey.addresses import Addresses, assign_addresses
@@ -37,6 +37,7 @@ def scan_house(
     storage = find_storage(scene)
     addresses = assign_addresses(scene, storage, earlier)
     if options.is_what_if:
+        options = replace(options, without=_spelled(options.without, addresses, files))
         scene, storage, addresses = _what_if(scene, storage, addresses, options)
     found = survey(scene, storage, options.robot)
     manifest = _manifest(found, addresses, options)
@@ -88,6 +89,15 @@ def _manifest(found: Survey, addresses: Addresses, options: ScanOptions) -> Mani
     )
 
 
+def _spelled(given: Sequence[str], addresses: Addresses, files: HouseFiles) -> tuple[str, ...]:
+    known, spelled = ByAddress({address: address for address in addresses.objects}), set()
+    for address in given:
+        if known.spelled(address) is None:
+            raise unknown_name("object", address, known, files.name)
+        spelled.add(known[address])
+    return tuple(sorted(spelled))
+
+
 def _what_if(
     scene: Scene, storage: Storage, addresses: Addresses, options: ScanOptions
 ) -> tuple[Scene, Storage, Addresses]:
@@ -96,9 +106,6 @@ def _what_if(
         address: item.root.name
         for address, item in zip(addresses.objects, scene.items, strict=True)
     }
-    for address in options.without:
-        if address not in bodies:
-            raise unknown_name("object", address, bodies, scene.files.name)
     without = {bodies[address] for address in options.without}
     known = addresses.frozen.bodies
     read_again = partial(

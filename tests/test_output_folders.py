@@ -266,3 +266,11 @@ def test_a_scene_whose_folder_is_renamed_keeps_its_ids_and_a_namesake_gets_none(
     other = flat(tmp_path / "c/scene.xml", half_width=7, table_b=5, table_a=-5)
     assert ids(audit.scan(other, out=out)) == ids(audit.scan(other))
     assert snapshot(old.file.parent) == before
+
+
+def test_what_is_left_out_may_be_named_in_another_letter_case(tmp_path):
+    xml, out = flat(tmp_path / "scene.xml", table=2, desk=0), tmp_path / "out"
+    address = ids(audit.scan(xml, out=out))["table"]
+    house = audit.scan(xml, out=out, without=[address.lower()])
+    assert list(ids(house)) == ["desk"] and house.manifest.house.without == [address]
+    assert audit.open_house(house.file, audit.Workspace(out, without=[address.lower()])).objects

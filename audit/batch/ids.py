@@ -60,8 +60,9 @@ def manifests_before_move(
 
 def knows_objects(manifests: Iterable[Manifest], addresses: Iterable[str]) -> bool:
     """A wall needs no knowing: its address is its body's name."""
-    wanted = {address for address in addresses if not address.startswith("structure:")}
-    return not wanted or wanted <= {item.id for each in manifests for item in each.objects}
+    wanted = {name for name in map(str.casefold, addresses) if not name.startswith("structure:")}
+    known = (item.id.casefold() for each in manifests for item in each.objects)
+    return not wanted or wanted <= set(known)
 
 
 def keep_ids(house: Path, manifest: Manifest) -> None:

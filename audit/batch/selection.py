@@ -70,7 +70,8 @@ class Selection:
         house, options = StoredHouse(manifest)(), self.workspace.options
         info = house.manifest.house
         other_robot = self.workspace.robot is not None and house.robot != options.robot
-        other_changes = (info.doors, tuple(info.without)) != (options.doors, options.without)
+        had, asked = (set(map(str.casefold, each.without)) for each in (info, options))
+        other_changes = (info.doors, had) != (options.doors, asked)
         if other_robot or (options.is_what_if and other_changes):
             raise AuditError(
                 f"{manifest} was scanned for {house.robot.name} (radius {house.robot.radius_m} m)"

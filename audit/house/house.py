@@ -13,11 +13,10 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from audit.house.addresses import ByAddress
 from audit.house.locations import End, Location, name_of
 from audit.house.travel_time import route_features, seconds_for
 from audit.house.trips import Trip, Trips
-from audit.options import unknown_name
+from audit.options import ByAddress, unknown_name
 from audit.scene.locate import HouseFiles
 from navmesh import AuditError, NavMesh, NoPathError, OffMeshError
 from navmesh import Path as NavPath

@@ -199,3 +199,14 @@ def test_split_goes_by_stored_deep_findings_where_the_scenes_are_not(tmp_path):
     assert (run.split.sets["pilot"], run.split.qualified, run.errors) == (["small/val_1"], 1, [])
     with pytest.raises(audit.AuditError, match=r"not on this machine.*scan --deep"):
         audit.split_houses(None, plain, pilot=1, test=0, train=0)
+
+
+def test_a_rescan_writes_the_exports_in_its_folder_again(tmp_path):
+    kit, workspace = furnished(), audit.Workspace(tmp_path / "out")
+    formats = ["obj", "glb", "geojson", "molmospaces", "pynavmesh", "csv"]
+    files = audit.export(kit.write(tmp_path), formats, workspace)
+    before = [file.read_bytes() for file in files]
+    kit.place(furniture.desk(), 4, 3.65)
+    house = audit.scan(kit.write(tmp_path), out=workspace.folder)
+    fresh = audit.export(house, formats, to=tmp_path / "fresh")
+    assert [file.read_bytes() for file in files] == [file.read_bytes() for file in fresh] != before

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from audit.batch.checks import update_deep_findings
+from audit.batch.exports import renew_exports
 from audit.batch.folders import claim_folder, own_folder, release, usual_folder
 from audit.batch.ids import (
     disagree,
@@ -189,6 +190,7 @@ def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
     if whole:
         keep_ids(house, whole)
     write_whole(folder / MANIFEST, data)
+    renew_exports(folder, manifest)
     stamp = write_stamp(folder, settings, scene.shapes.paths.seen, data, summary)
     for other in again:
         outcome.rows += run_job(other).rows

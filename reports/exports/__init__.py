@@ -17,6 +17,10 @@ _FORMATS: dict[str, Callable[[Manifest], dict[str, bytes | str]]] = {
     "pynavmesh": pynavmesh_files,
     "csv": csv_files,
 }
+FORMAT_OF_SUFFIX = {f".{name}": name for name in ("obj", "glb", "geojson", "csv")} | {
+    ".png": "molmospaces",
+    ".txt": "pynavmesh",
+}
 
 
 def export_files(manifest: Manifest, format: str) -> dict[str, bytes | str]:

@@ -149,6 +149,7 @@ class House:
         """Metres along `path`; inf if there is none, or an end is a target that is not usable.
 
         A point may be off the navmesh by no more than the 5 cm that count as having arrived.
+        Its cost is the disk's: ask `usable` whether the real footprint gets there.
         """
         one, other = self._end(start), self._end(goal)
         if one is None or other is None:

@@ -274,3 +274,12 @@ def test_what_is_left_out_may_be_named_in_another_letter_case(tmp_path):
     house = audit.scan(xml, out=out, without=[address.lower()])
     assert list(ids(house)) == ["desk"] and house.manifest.house.without == [address]
     assert audit.open_house(house.file, audit.Workspace(out, without=[address.lower()])).objects
+
+
+def test_a_manifest_of_one_group_with_no_name_is_of_the_house_that_has_its_pieces(tmp_path):
+    xml = flat(tmp_path / "scene.xml", table=2, desk=0)
+    old = json.loads(audit.scan(xml, out=tmp_path / "out").file.read_text())
+    group = {"body": "(unnamed body 1)", "box": [[-0.3, -0.3, 0], [2.3, 0.3, 0.8]]}
+    old["objects"], old["house"]["digest"] = [old["objects"][0] | group], "of an earlier release"
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    assert len(audit.scan(xml, frozen=tmp_path / "old.json").objects) == 2

@@ -13,6 +13,7 @@ from audit.mjcf.document import read_document
 from audit.mjcf.trees import tree_of
 from audit.scene.house_files import PLAIN, HouseFiles
 from navmesh import AuditError
+from reports.records.coordinates import XYZ
 from reports.records.manifest import Manifest
 
 _RELEASED_NAME = re.compile(rf"((train|val|test)_|FloorPlan)\d+({PLAIN})?")
@@ -45,6 +46,8 @@ def is_same_house(old: Manifest, new: Manifest, files: HouseFiles) -> bool:
     names = {manifest.house.name.removesuffix(PLAIN) for manifest in (old, new)}
     if len(names) > 1 and all(map(_RELEASED_NAME.fullmatch, names)):
         return False
+    if old.house.digest == new.house.digest:
+        return True
     shared, unmoved = _shared_bodies(old, new, files)
     sizes = len(old.objects), len(new.objects)
     kept = shared if 2 * shared > max(sizes) or has_same_floor(old, new) else unmoved
@@ -86,9 +89,18 @@ def _shared_bodies(old: Manifest, new: Manifest, files: HouseFiles) -> tuple[int
     for item in old.objects:
         name = None if is_unnamed(item.body) else item.body
         stays = any(_is_near(item.box or item.position, place) for place in places.get(name, []))
-        shared += stays or (name is not None and (name in places or name in names))
+        is_there = name in places or name in names if name else _was_split(item.box, new)
+        shared += stays or is_there
         unmoved += stays
     return shared, unmoved
+
+
+def _was_split(box: tuple[XYZ, XYZ] | None, new: Manifest) -> bool:
+    """Whether several objects now stand in the box of one, as the pieces of a group do."""
+    if box is None:
+        return False
+    pieces = np.reshape([item.box for item in new.objects if item.box], (-1, 2, 3))
+    return sum(_is_near(piece, piece.clip(*box)) for piece in pieces) > 1
 
 
 def _is_near(one: ArrayLike, other: ArrayLike) -> bool:

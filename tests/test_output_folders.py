@@ -193,3 +193,93 @@ def test_another_robots_scan_cannot_be_frozen_apart_from_the_house(tmp_path):
     fresh = audit.scan(house.files.xml, out=tmp_path / "fresh")
     with pytest.raises(audit.AuditError, match="house's own manifest"):
         audit.scan(house.files.xml, robot="franka", out=tmp_path / "out", frozen=fresh.file)
+
+
+def test_the_demo_keeps_its_folder_after_an_upgrade(demo, demo_out, tmp_path):
+    out = shutil.copytree(demo_out, tmp_path / "out")
+    older = shutil.copytree(demo.files.xml.parents[2], tmp_path / "cache/demo-0.1.0")
+    (out / "demo/demo/.source").write_text(str(older / "scenes/demo/demo.xml"))
+    assert audit.scan("demo", out=out).file.parent == out / "demo/demo"
+    assert len(list(out.glob("demo/*"))) == 1
+
+
+def flat(xml, half_width=4, **places):
+    """Each keyword is a body's name, and the x at which it stands."""
+    bodies = "".join(
+        f'<body name="{name}" pos="{x} 0 .4"><geom type="box" size=".3 .3 .4"/></body>'
+        for name, x in places.items()
+    )
+    floor = f'<geom name="floor" type="box" pos="0 0 -.1" size="{half_width} 2 .1"/>'
+    xml.parent.mkdir(parents=True, exist_ok=True)
+    xml.write_text(f"<mujoco><worldbody>{floor}{bodies}</worldbody></mujoco>")
+    return xml
+
+
+@pytest.mark.parametrize("theirs", [{"table": 3, "desk": 1}, {"table": 3, "half_width": 7}])
+def test_a_file_name_and_one_bodys_name_do_not_make_the_same_house(tmp_path, theirs):
+    out = tmp_path / "out"
+    other = audit.scan(flat(tmp_path / "a/scene.xml", **theirs), out=out)
+    xml = flat(tmp_path / "b/scene.xml", table=-2, bed=0, sofa=2)
+    audit.scan(xml, out=out)
+    before = snapshot(out)
+    with pytest.raises(audit.AuditError, match="another house"):
+        audit.scan(xml, out=out, frozen=other.file)
+    assert snapshot(out) == before
+
+
+@pytest.mark.parametrize(
+    "edited", [{"table": -1}, {"table": 3, "bed": 0, "half_width": 7}, {"table": 0, "desk": 2}]
+)
+def test_a_much_edited_house_still_takes_its_frozen_manifest(tmp_path, edited):
+    old = audit.scan(flat(tmp_path / "a/scene.xml", table=3, desk=1, sofa=-2), out=tmp_path / "out")
+    new = audit.scan(flat(tmp_path / "b/scene.xml", **edited), frozen=old.file)
+    assert ids(new)["table"] == ids(old)["table"]
+
+
+@pytest.mark.parametrize("renumbered", [0, 1])
+def test_new_ids_reach_the_other_of_a_plain_and_a_ceiling_file(tmp_path, renumbered):
+    out = tmp_path / "out"
+    _, house = with_history(lambda kit: kit.write(tmp_path), out)
+    plain = house.files.xml
+    scenes = [shutil.copy(plain, plain.with_stem("house_ceiling")), plain]
+    files = [audit.scan(xml, out=out).file for xml in scenes]
+    fresh = audit.scan(scenes[renumbered], out=out, renumber=True)
+    assert ids(audit.load(files[0])) == ids(audit.load(files[1])) == ids(fresh) != ids(house)
+
+
+def test_new_ids_name_the_episodes_that_have_the_old(tmp_path):
+    out, told = tmp_path / "out", []
+    _, house = with_history(lambda kit: kit.write(tmp_path), out)
+    (out / "episodes.json").write_text("{}")
+    for _ in range(2):  # The second time, no id changes.
+        audit.scan_houses(house.files.xml, audit.Workspace(out, tell=told.append), renumber=True)
+    assert sum("episodes.json was made with the old ids" in line for line in told) == 1
+
+
+def test_a_scene_whose_folder_is_renamed_keeps_its_ids_and_a_namesake_gets_none(tmp_path):
+    out = tmp_path / "out"
+    audit.scan(flat(tmp_path / "a/scene.xml", table_b=2), out=out)
+    old = audit.scan(flat(tmp_path / "a/scene.xml", table_b=2, table_a=0), out=out)
+    before = snapshot(old.file.parent)
+    xml = (tmp_path / "a").rename(tmp_path / "b") / "scene.xml"
+    assert ids(audit.scan(xml, out=out)) == ids(old) != ids(audit.scan(xml))
+    other = flat(tmp_path / "c/scene.xml", half_width=7, table_b=5, table_a=-5)
+    assert ids(audit.scan(other, out=out)) == ids(audit.scan(other))
+    assert snapshot(old.file.parent) == before
+
+
+def test_what_is_left_out_may_be_named_in_another_letter_case(tmp_path):
+    xml, out = flat(tmp_path / "scene.xml", table=2, desk=0), tmp_path / "out"
+    address = ids(audit.scan(xml, out=out))["table"]
+    house = audit.scan(xml, out=out, without=[address.lower()])
+    assert list(ids(house)) == ["desk"] and house.manifest.house.without == [address]
+    assert audit.open_house(house.file, audit.Workspace(out, without=[address.lower()])).objects
+
+
+def test_a_manifest_of_one_group_with_no_name_is_of_the_house_that_has_its_pieces(tmp_path):
+    xml = flat(tmp_path / "scene.xml", table=2, desk=0)
+    old = json.loads(audit.scan(xml, out=tmp_path / "out").file.read_text())
+    group = {"body": "(unnamed body 1)", "box": [[-0.3, -0.3, 0], [2.3, 0.3, 0.8]]}
+    old["objects"], old["house"]["digest"] = [old["objects"][0] | group], "of an earlier release"
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    assert len(audit.scan(xml, frozen=tmp_path / "old.json").objects) == 2

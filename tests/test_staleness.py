@@ -165,3 +165,48 @@ def test_a_drive_that_arrives_with_contact_exits_1(demo, monkeypatch):
     monkeypatch.setattr(Driver, "drive", lambda *_: touched)
     done = CliRunner().invoke(app, words)
     assert done.exit_code == 1 and "Arrived" in done.stdout
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_failed_rescan_marks_every_manifest_of_the_changed_scene(tmp_path, is_deleted):
+    xml, out = furnished().write(tmp_path), tmp_path / "out"
+    files = [audit.scan(xml, robot=robot, out=out).file for robot in ("rby1", "franka")]
+    with pytest.raises(audit.AuditError, match="No object"):
+        audit.scan(xml, out=out, without=["Kitchen/Piano_01"])
+    assert all(audit.load(file).objects for file in files)
+    xml.write_text("<mujoco")
+    if is_deleted:
+        xml.unlink()
+    with pytest.raises(audit.AuditError):
+        audit.scan(xml, out=out)
+    for file in files:
+        with pytest.raises(audit.StaleManifestError):
+            audit.load(file)
+        with pytest.raises(audit.StaleManifestError):
+            audit.judge_houses(file, audit.Workspace(out))
+    assert ",ok," not in (out / "houses.csv").read_text()
+    assert audit.load(audit.scan(furnished().write(tmp_path), robot="franka", out=out).file).objects
+
+
+def test_split_goes_by_stored_deep_findings_where_the_scenes_are_not(tmp_path):
+    scenes = [with_desk(tmp_path, number) for number in range(2)]
+    refused_by_mujoco(scenes[0])
+    deep, plain = (audit.Workspace(tmp_path / name, jobs=1) for name in ("deep", "plain"))
+    audit.scan_houses(scenes, deep, deep=True)
+    audit.scan_houses(scenes, plain)
+    shutil.rmtree(tmp_path / "tree")
+    run = audit.split_houses(None, deep, pilot=1, test=0, train=0)
+    assert (run.split.sets["pilot"], run.split.qualified, run.errors) == (["small/val_1"], 1, [])
+    with pytest.raises(audit.AuditError, match=r"not on this machine.*scan --deep"):
+        audit.split_houses(None, plain, pilot=1, test=0, train=0)
+
+
+def test_a_rescan_writes_the_exports_in_its_folder_again(tmp_path):
+    kit, workspace = furnished(), audit.Workspace(tmp_path / "out")
+    formats = ["obj", "glb", "geojson", "molmospaces", "pynavmesh", "csv"]
+    files = audit.export(kit.write(tmp_path), formats, workspace)
+    before = [file.read_bytes() for file in files]
+    kit.place(furniture.desk(), 4, 3.65)
+    house = audit.scan(kit.write(tmp_path), out=workspace.folder)
+    fresh = audit.export(house, formats, to=tmp_path / "fresh")
+    assert [file.read_bytes() for file in files] == [file.read_bytes() for file in fresh] != before

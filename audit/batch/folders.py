@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from audit.batch.likeness import has_bodies_of, is_released
+from audit.batch.likeness import has_bodies_of, is_demo, is_released
 from audit.batch.owners import OWNER, Owner, read_owner, write_owner
 from audit.scene.house_files import PLAIN, HouseFiles
 from navmesh import AuditError
@@ -52,6 +52,16 @@ def own_folder(out: Path, files: HouseFiles) -> tuple[Path, HouseFiles] | None:
             if owner and (owner.xml == files.xml or _came_along(folder, owner, files)):
                 return folder, replace(house, dataset=dataset)
     return None
+
+
+def orphans(out: Path, files: HouseFiles) -> list[Path]:
+    """The folders of scenes that had this file's name, and are no longer where they were."""
+    found = []
+    for folder in dict(_candidates(out, files)):
+        owner = read_owner(folder)
+        if owner and owner.xml.name == files.xml.name and not owner.files(folder).xml.exists():
+            found.append(folder)
+    return found
 
 
 def release(folder: Path) -> None:
@@ -126,7 +136,7 @@ def _claim(folder: Path, files: HouseFiles) -> bool:
 
 def _is_same_house(folder: Path, files: HouseFiles) -> bool:
     owner = read_owner(folder)
-    if owner is not None and owner.xml == files.xml:
+    if owner and (owner.xml == files.xml or (is_demo(owner.xml) and is_demo(files.xml))):
         return True
     theirs = owner.files(folder) if owner else None
     if theirs is not None and theirs.xml.exists():

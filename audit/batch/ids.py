@@ -1,9 +1,11 @@
 """The manifests that know a house's ids. All its variants share what ids were ever given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from audit.batch.folders import own_folder
+from audit.batch.folders import orphans, own_folder
+from audit.batch.likeness import has_same_floor, is_same_house
 from audit.scene.house_files import HouseFiles
 from navmesh import AuditError
 from reports.files.disk import to_json, write_whole
@@ -21,14 +23,16 @@ def manifests_of(house: Path) -> list[Path]:
     return [*house.glob(MANIFEST), *sorted(house.glob(f"*/{MANIFEST}"))]
 
 
+def folders_sharing_ids(out: Path, house: Path, files: HouseFiles) -> dict[Path, HouseFiles]:
+    """The house's own, then that of its plain or `_ceiling` variant."""
+    other = own_folder(out, files.other_variant) if files.other_variant else None
+    return {house: files, other[0]: other[1]} if other and other[0] != house else {house: files}
+
+
 def earlier_manifests(out: Path, house: Path, files: HouseFiles) -> list[Manifest]:
     """The ruling one first: this folder's, then those of the plain or `_ceiling` variant's."""
-    folders = [house]
-    other = own_folder(out, files.other_variant) if files.other_variant else None
-    if other and other[0] != house:
-        folders.append(other[0])
     found = []
-    for folder in folders:
+    for folder in folders_sharing_ids(out, house, files):
         read = map(_read, [*manifests_of(folder), *sorted(folder.glob(f"{KEPT}/*.json"))])
         if folder == house:
             found += list(read)
@@ -38,10 +42,27 @@ def earlier_manifests(out: Path, house: Path, files: HouseFiles) -> list[Manifes
     return [manifest for manifest in found if knows_objects(found, manifest.house.without)]
 
 
+def manifests_before_move(
+    out: Path, files: HouseFiles, scan: Callable[[], Manifest]
+) -> list[Manifest]:
+    """Those of this scene from before its folder was renamed or moved. They are only read."""
+    firsts = {file: house for house in orphans(out, files) for file in manifests_of(house)[:1]}
+    if not firsts:
+        return []
+    new, alike = scan(), []
+    for file, house in firsts.items():
+        with suppress(AuditError):
+            old = read_manifest(file)
+            if has_same_floor(old, new) and is_same_house(old, new, files):
+                alike.append((old.house.digest == new.house.digest, file.stat().st_mtime, house))
+    return earlier_manifests(out, max(alike)[-1], files) if alike else []
+
+
 def knows_objects(manifests: Iterable[Manifest], addresses: Iterable[str]) -> bool:
     """A wall needs no knowing: its address is its body's name."""
-    wanted = {address for address in addresses if not address.startswith("structure:")}
-    return not wanted or wanted <= {item.id for each in manifests for item in each.objects}
+    wanted = {name for name in map(str.casefold, addresses) if not name.startswith("structure:")}
+    known = (item.id.casefold() for each in manifests for item in each.objects)
+    return not wanted or wanted <= set(known)
 
 
 def keep_ids(house: Path, manifest: Manifest) -> None:

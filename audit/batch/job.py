@@ -7,12 +7,23 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import msgspec
+
 from audit.batch.checks import update_deep_findings
+from audit.batch.exports import renew_exports
 from audit.batch.folders import claim_folder, own_folder, release, usual_folder
-from audit.batch.ids import disagree, earlier_manifests, keep_ids, knows_objects
+from audit.batch.ids import (
+    disagree,
+    earlier_manifests,
+    folders_sharing_ids,
+    keep_ids,
+    knows_objects,
+    manifests_before_move,
+    manifests_of,
+)
 from audit.batch.likeness import check_same_house
-from audit.batch.stamps import Stamp, current_stamp, write_stamp
-from audit.batch.variants import remove_old_ids
+from audit.batch.stamps import Stamp, current_stamp, has_changed_since, write_stamp
+from audit.batch.variants import remove_old_ids, replaces_ids
 from audit.library.index import library_index
 from audit.options import ScanOptions
 from audit.scene.house_files import HouseFiles
@@ -42,6 +53,7 @@ class Outcome:
 
     `skipped`: it was up to date. `rows` are what `houses.csv` is to say, of this scan and of others
     that took new ids from it. `removed` are the paths, in the output folder, that had old ids.
+    `has_new_ids`: it replaced a manifest that had other ids.
     `manifest` is only set when it was made in this process.
     """
 
@@ -52,6 +64,7 @@ class Outcome:
     deep_findings: list[Finding] = field(default_factory=list)
     rows: list[Summary] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    has_new_ids: bool = False
     manifest: Manifest | None = None
 
     @property
@@ -104,15 +117,24 @@ def run_job(job: Job) -> Outcome:
 
 
 def failure(job: Job, message: str, house: Path | None = None) -> Outcome:
-    """Also marks the manifest of an earlier scan as out of date."""
+    """Also marks this scan's manifest as out of date, and the house's others that are."""
     if house is None:
         with suppress(AuditError):
             house, _ = own_folder(job.out, job.files) or (None, None)
-    if house is not None:
-        mark_failed(house / job.options.variant, message)
-        release(house)
     row = _failed_row(job, house or usual_folder(job.out, job.files), message)
-    return Outcome(row, job.files.xml, rows=[row])
+    if house is None:
+        return Outcome(row, job.files.xml, rows=[row])
+    own, rows = house / job.options.variant, [row]
+    mark_failed(own, message)
+    # The fault may lie in this scan's settings, so the others hold while their files are unchanged.
+    for folder in (file.parent for file in manifests_of(house)):
+        if folder != own and has_changed_since(folder, job.files.xml):
+            mark_failed(folder, message)
+            with suppress(AuditError):
+                robot, name = read_manifest(folder).robot.name, folder.relative_to(job.out)
+                rows.append(msgspec.structs.replace(row, folder=name.as_posix(), robot=robot))
+    release(house)
+    return Outcome(row, job.files.xml, rows=rows)
 
 
 def _failed_row(job: Job, house: Path, message: str) -> Summary:
@@ -139,6 +161,11 @@ def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
 
     with collector_paused():
         earlier = _earlier(job, house, given)
+        if not (earlier or job.renumber):
+            plain = ScanOptions(job.options.robot)
+            earlier = manifests_before_move(
+                job.out, job.files, lambda: scan_house(job.files, plain, [])[0]
+            )
         whole = None
         if not knows_objects(earlier, job.options.without):
             # This manifest will not say which bodies it left out, so another one must.
@@ -151,18 +178,22 @@ def _scan_into(job: Job, house: Path) -> tuple[Outcome, Stamp]:
         data = to_json(manifest)
         summary = summarise(manifest, folder.relative_to(job.out).as_posix())
     outcome = Outcome(summary, job.files.xml, folder / MANIFEST, rows=[summary], manifest=manifest)
-    again: list[ScanOptions] = []
+    again: list[Job] = []
     if job.renumber or given:
-        again, removed = remove_old_ids(house, folder, None if job.renumber else manifest)
-        outcome.removed = [path.relative_to(job.out).as_posix() for path in removed]
+        outcome.has_new_ids = replaces_ids(folder, manifest)
+        for shared, files in folders_sharing_ids(job.out, house, job.files).items():
+            scans, removed = remove_old_ids(shared, folder, None if job.renumber else manifest)
+            again += [Job(files, job.out, options) for options in scans]
+            outcome.removed += [path.relative_to(job.out).as_posix() for path in removed]
     elif (folder / MANIFEST).exists() and earlier and earlier[0].house.file != job.files.xml.name:
         keep_ids(house, earlier[0])  # The other variant's, whose folder this was.
     if whole:
         keep_ids(house, whole)
     write_whole(folder / MANIFEST, data)
+    renew_exports(folder, manifest)
     stamp = write_stamp(folder, settings, scene.shapes.paths.seen, data, summary)
-    for options in again:
-        outcome.rows += run_job(Job(job.files, job.out, options)).rows
+    for other in again:
+        outcome.rows += run_job(other).rows
     return outcome, stamp
 
 

@@ -2,22 +2,24 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from audit.batch.checks import check_manifest
+from audit.batch.folders import own_folder
 from audit.batch.job import Job, Outcome, failure, run_job
 from audit.batch.workspace import PathLike, Workspace
 from audit.house import House
 from audit.options import ScanOptions, UsageError
-from audit.scene.house_files import HouseFiles
+from audit.scene.house_files import HouseFiles, from_path
 from audit.scene.locate import Locator
 from audit.workers.child import Failure
 from navmesh import AuditError
 from navmesh.compiled import kernel_folder
 from reports.files.failures import check_not_stale
 from reports.files.houses_table import merge_rows
+from reports.files.names import EPISODES
 from reports.files.store import read_deep_findings, read_manifest
 from reports.records.summary import Summary, summarise
 
@@ -53,7 +55,7 @@ class Selection:
         found: list[HouseFiles | Path] = []
         for name in names:
             with self._going_on(len(names) > 1):
-                found += [_demo()] if name == "demo" else locator.find(name)
+                found += [_demo()] if name == "demo" else self._locate(locator, name)
         return list(dict.fromkeys(found))
 
     def find_one(self, house: PathLike) -> HouseFiles | Path:
@@ -68,7 +70,8 @@ class Selection:
         house, options = StoredHouse(manifest)(), self.workspace.options
         info = house.manifest.house
         other_robot = self.workspace.robot is not None and house.robot != options.robot
-        other_changes = (info.doors, tuple(info.without)) != (options.doors, options.without)
+        had, asked = (set(map(str.casefold, each.without)) for each in (info, options))
+        other_changes = (info.doors, had) != (options.doors, asked)
         if other_robot or (options.is_what_if and other_changes):
             raise AuditError(
                 f"{manifest} was scanned for {house.robot.name} (radius {house.robot.radius_m} m)"
@@ -106,7 +109,7 @@ class Selection:
             if outcome.failed:
                 summary = outcome.summary
                 self.fail(f"{summary.dataset}/{summary.house}: {summary.error}")
-            for row in (row for row in outcome.rows[1:] if row.error):
+            for row in (row for row in outcome.rows[1:] if row.error and not outcome.failed):
                 self.fail(f"{row.folder}: {row.error}")
             yield outcome
 
@@ -150,6 +153,20 @@ class Selection:
                 raise
             self.fail(str(error))
 
+    def _locate(self, locator: Locator, name: str) -> list[HouseFiles | Path]:
+        """Naming a scene whose file is gone is a failed scan of it."""
+        try:
+            return locator.find(name)
+        except AuditError as error:
+            path, out = Path(name).expanduser(), self.workspace.folder
+            if self.workspace.out and path.suffix.lower() == ".xml":
+                job = Job(from_path(path), out, self.workspace.options)
+                with suppress(AuditError):
+                    if own := own_folder(out, job.files):
+                        outcome = failure(replace(job, files=own[1]), str(error), own[0])
+                        merge_rows(out, outcome.rows)
+            raise
+
     def _outcomes(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
         for job, result in self.workspace.pool.run(run_job, jobs):
             outcome = failure(job, result.message) if isinstance(result, Failure) else result
@@ -160,8 +177,13 @@ class Selection:
     def _recorded(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         """Passes outcomes through, and puts their rows in `houses.csv`, even if cut short."""
         out, rows, removed = self.workspace.folder, list[Summary](), list[str]()
+        episodes = sorted(out.glob(f"{Path(EPISODES).stem}*.json"))
         try:
             for outcome in outcomes:
+                while outcome.has_new_ids and episodes:
+                    self.workspace.tell(
+                        f"{episodes.pop(0)} was made with the old ids. Run `audit calibrate` again."
+                    )
                 rows += outcome.rows
                 removed += outcome.removed
                 for path in outcome.removed:

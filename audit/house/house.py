@@ -13,11 +13,10 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from audit.house.addresses import ByAddress
 from audit.house.locations import End, Location, name_of
 from audit.house.travel_time import route_features, seconds_for
 from audit.house.trips import Trip, Trips
-from audit.options import unknown_name
+from audit.options import ByAddress, unknown_name
 from audit.scene.locate import HouseFiles
 from navmesh import AuditError, NavMesh, NoPathError, OffMeshError
 from navmesh import Path as NavPath
@@ -150,6 +149,7 @@ class House:
         """Metres along `path`; inf if there is none, or an end is a target that is not usable.
 
         A point may be off the navmesh by no more than the 5 cm that count as having arrived.
+        Its cost is the disk's: ask `usable` whether the real footprint gets there.
         """
         one, other = self._end(start), self._end(goal)
         if one is None or other is None:

@@ -115,7 +115,7 @@ def instance_prefix(identity: Identity) -> str:
 
 def _object_signs(item: Item) -> Sequence[Sign]:
     if is_unnamed(item.root.name):
-        return [Landmark.standing(item.root.position if item.box is None else item.box)]
+        return [Landmark.standing(item.root.position if item.box is None else item.box, item.size)]
     return [("object", item.root.name)]
 
 

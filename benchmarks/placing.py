@@ -25,7 +25,21 @@ from audit.stage.subjects import new_subject, own_subject
 from audit.things.catalogue import thing_with_id, things_of
 from tests.placing_check import Trial
 
-TYPES = "KeyChain Key Cup Mug Plate Bowl Egg RemoteControl Pen Towel HandTowel Book Watch".split()
+TYPES = [
+    "KeyChain",
+    "Key",
+    "Cup",
+    "Mug",
+    "Plate",
+    "Bowl",
+    "Egg",
+    "RemoteControl",
+    "Pen",
+    "Towel",
+    "HandTowel",
+    "Book",
+    "Watch",
+]
 MORE_TYPES = ["WineBottle", "Apple", "tableware", "electronics", "toys"]
 KINDS = {"in": 0.36, "on": 0.26, "under": 0.06, "next_to": 0.12, "pile": 0.08, "stack": 0.04}
 KINDS |= {"floor": 0.02, "move": 0.06}

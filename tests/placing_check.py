@@ -259,7 +259,7 @@ class Trial:
         )
 
     def _open_and_shut(self, group):
-        """Doors before drawers, as a hand would: along a smooth path, with a force that is bounded."""
+        """Doors before drawers, as a hand would: along a smooth path, with a bounded force."""
         values = dict(pair for each in group for pair in each)
         placements = [each for some in group.values() for each in some]
         watched = {each.id: self._pose(each) for each in self.placements}

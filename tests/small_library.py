@@ -8,7 +8,8 @@ def library(tree, **geoms):
     for asset, text in geoms.items():
         (root / asset).mkdir(parents=True)
         (root / asset / f"{asset}.xml").write_text(
-            f'<mujoco><worldbody><body name="{asset}"><freejoint/>{text}</body></worldbody></mujoco>'
+            f'<mujoco><worldbody><body name="{asset}"><freejoint/>{text}</body>'
+            "</worldbody></mujoco>"
         )
     types = {asset: asset.rpartition("_")[0] for asset in geoms}
     (root / "asset_id_to_object_type.json").write_text(json.dumps(types))

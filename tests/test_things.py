@@ -65,7 +65,8 @@ def test_objaverse_is_found_by_type_group_and_uid(tmp_path):
     for uid in ("a" * 32, "b" * 32, "d" * 32):
         (folder := tmp_path / "objects/objaverse" / uid).mkdir(parents=True)
         (folder / f"{uid}.xml").write_text(
-            '<mujoco><worldbody><body><geom type="box" size=".04 .05 .04"/></body></worldbody></mujoco>'
+            '<mujoco><worldbody><body><geom type="box" size=".04 .05 .04"/></body>'
+            "</worldbody></mujoco>"
         )
     (folder := tmp_path / "objects/objathor_metadata").mkdir()
     records = json.dumps({uid: {"category": name} for uid, name in categories.items()})

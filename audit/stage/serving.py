@@ -259,10 +259,10 @@ def _blocks_robot(contents: Contents, placed: Placed) -> Refusal | None:
     poses += original.house.usability.usable_poses
     near = placed.rest.way.length_m + 2 * robot.turning_radius_m
     spots = [
-        (each.x, each.y)
+        each.xy
         for pose in poses
         if math.dist(pose.xy, placed.frame[:2, 3]) < near + 1
-        for each in (pose, *pose.alternatives)
+        for each in approaches(pose)
     ]
     taken = shapely.union_all(outlines.hulls()).buffer(robot.turning_radius_m, quad_segs=4)
     left = shapely.get_parts(original.free_floor.difference(taken))

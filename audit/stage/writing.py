@@ -11,7 +11,7 @@ import numpy as np
 from audit.mjcf.joints import travel_transforms
 from audit.stage.colours import Colour
 from audit.stage.contents import Contents, Placed
-from audit.stage.importing import import_asset, set_pose
+from audit.stage.importing import import_asset, section, set_pose
 from audit.stage.original import Original, frame_of
 from audit.stage.settings import numbers, per_radian
 from audit.stage.subjects import entry_of, loaded
@@ -76,6 +76,9 @@ class Script:
         for owner, colour in colours.items():
             if owner not in contents.removed:
                 self._paint(owner, colour)
+        if contents.placed and self.tree.find("option/flag[@multiccd]") is None:
+            # MuJoCo 3.5 would rest a mesh or a cylinder on one point, and it would wander.
+            section(section(self.tree, "option"), "flag").set("multiccd", "enable")
         if contents.removed or any(placed.subject.asset for placed in contents.placed.values()):
             # A keyframe lists every joint in order, and these are no longer the same joints.
             self.tree[:] = [child for child in self.tree if child.tag != "keyframe"]

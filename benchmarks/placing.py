@@ -25,22 +25,8 @@ from audit.stage.subjects import new_subject, own_subject
 from audit.things.catalogue import thing_with_id, things_of
 from tests.placing_check import Trial
 
-TYPES = [
-    "KeyChain",
-    "Key",
-    "Cup",
-    "Mug",
-    "Plate",
-    "Bowl",
-    "Egg",
-    "RemoteControl",
-    "Pen",
-    "Towel",
-    "HandTowel",
-    "Book",
-    "Watch",
-]
-MORE_TYPES = ["WineBottle", "Apple", "tableware", "electronics", "toys"]
+TYPES = ["KeyChain", "Key", "Cup", "Mug", "Plate", "Bowl", "Egg", "RemoteControl", "Pen", "Towel"]
+TYPES += ["HandTowel", "Book", "Watch", "WineBottle", "Apple", "tableware", "electronics", "toys"]
 KINDS = {"in": 0.36, "on": 0.26, "under": 0.06, "next_to": 0.12, "pile": 0.08, "stack": 0.04}
 KINDS |= {"floor": 0.02, "move": 0.06}
 GRID_M, YAWS, MOST_ACROSS = 0.02, 12, 60
@@ -72,7 +58,7 @@ def draw_request(stage, trees, rng):
     furniture = [o for o in usable if o.kind == "furniture"]
     volumes = [v for o in furniture for v in o.volumes if house.usable(v.id)]
     own = [o.id for o in usable if o.kind == "pickup" and o.movable]
-    name = pick(["Plate", "Bowl", "Book"] if kind == "stack" else TYPES + MORE_TYPES)
+    name = pick(["Plate", "Bowl", "Book"] if kind == "stack" else TYPES)
     asset = pick(things_of(name, trees if rng.random() < 0.7 else ()).things)
     thing = pick(own) if kind == "move" else asset and asset.asset_id
     if kind in ("in", "on", "stack", "move"):

@@ -167,6 +167,18 @@ def test_nothing_is_put_on_what_has_not_settled(tmp_path):
         audit.Stage(audit.scan(kit.write(tmp_path))).place("Cup", TABLE)
 
 
+@pytest.mark.houses
+def test_a_drawer_opens_only_after_the_door_in_front(data):
+    stage = audit.Stage(audit.scan(houses_in(data)["val_0"]))
+    drawer = next(joint for joint in stage.house.joints.values() if joint.in_front)
+    with pytest.raises(audit.UsageError, match="is shut"):
+        stage.set_joint(drawer.id, 0.1)
+    stage.set_joint(drawer.in_front[0], "open")
+    stage.set_joint(drawer.id, 0.1)
+    with pytest.raises(audit.UsageError, match="is shut"):
+        stage.set_joint(drawer.in_front[0], "closed")
+
+
 def test_accept_turns_poses_down(house):
     stage = audit.Stage(house)
     assert stage.place("Pen", DRESSER, accept=lambda pen: pen.position[0] > 2.2).position[0] > 2.2

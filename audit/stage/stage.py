@@ -154,7 +154,9 @@ class Stage:
             raise UsageError(
                 f"{address} goes from {ends[0]:g} to {ends[2]:g}, and not to {value:g}."
             )
-        self._values[self._contents.original.parts[record.name]] = float(value)
+        values = self._values | {self._contents.original.parts[record.name]: float(value)}
+        self._check_order(address, values)
+        self._values = values
 
     def xml(self) -> str:
         """The MJCF, which names its meshes and textures by their absolute paths."""
@@ -202,6 +204,18 @@ class Stage:
         if address not in owners:
             raise AuditError(f"{address} has been removed.")
         return owners[address]
+
+    def _check_order(self, address: str, values: dict[int, float]) -> None:
+        """A drawer cannot stand out through the shut door in front of it."""
+        joints, parts = self.house.joints, self._contents.original.parts
+        is_shut = {
+            joint.id: abs(values.get(parts[joint.name], joint.value) - joint.closed) < 1e-3
+            for joint in joints.values()
+        }
+        for joint in joints.values():
+            for front in joint.in_front:
+                if address in (joint.id, front) and is_shut[front] and not is_shut[joint.id]:
+                    raise UsageError(f"{joint.id} cannot be open while {front} is shut.")
 
     def _check_unladen(self, owners: list[int]) -> None:
         contents = self._contents

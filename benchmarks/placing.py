@@ -29,7 +29,7 @@ TYPES = ["KeyChain", "Key", "Cup", "Mug", "Plate", "Bowl", "Egg", "RemoteControl
 TYPES += ["HandTowel", "Book", "Watch", "WineBottle", "Apple", "tableware", "electronics", "toys"]
 KINDS = {"in": 0.36, "on": 0.26, "under": 0.06, "next_to": 0.12, "pile": 0.08, "stack": 0.04}
 KINDS |= {"floor": 0.02, "move": 0.06}
-GRID_M, YAWS, MOST_ACROSS = 0.02, 12, 60
+GRID_M, YAWS, MOST_ACROSS = 0.02, 8, 25
 # A stage with more than this is fuller than any episode's.
 PER_STAGE = 80
 

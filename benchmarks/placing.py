@@ -173,8 +173,10 @@ def main():
                 trial = Trial(saved, house.manifest, placements, asked, args.as_is)
                 faults = trial.run()
                 drifts += trial.drifts
-            tally.update(placings=len(asked), failed=len(faults))
-            print(f"{name}: {len(asked)} placed, {len(faults)} failed", flush=True)
+                tally.update(failed=len(faults))
+            tally.update(placings=len(asked))
+            verdict = "not stepped" if args.no_physics else f"{len(faults)} failed"
+            print(f"{name}: {len(asked)} placed, {verdict}", flush=True)
             for thing, said in faults.items():
                 print(f"  {thing} {asked.get(thing)}: {'; '.join(said[:2])}", flush=True)
             if (left := left - len(asked)) <= 0 or not asked:

@@ -115,5 +115,7 @@ class Outcomes:
     found: list[Solution] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
     covered: dict[int, float] = field(default_factory=dict)
+    # Volumes into which the hand gets down to what lies flat.
+    reached_low: set[int] = field(default_factory=set)
     refused: dict[int, Refusal] = field(default_factory=dict)
     openable: set[int] = field(default_factory=set)

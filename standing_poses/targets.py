@@ -118,6 +118,8 @@ class _Solver:
         if isinstance(result, Answer):
             target = Target("object", owner) if part is None else Target("part", part)
             share = self._cover(target, index, result)
+            if not self.targets.access[index].walled or self._reaches_low(result):
+                self.poses.reached_low.add(index)
         self._record(index, result, share)
 
     def serve_thing(self, thing: Thing) -> None:
@@ -140,6 +142,7 @@ class _Solver:
         # The inside of a bowl is reached, or not, where the bowl is.
         for index in self._unguarded[thing.owner]:
             self._record(index, result, 1.0)
+            self.poses.reached_low.add(index)
 
     def _record(self, volume: int, result: Answer | Refusal, share: float) -> None:
         """Only the main island's poses count as covering a volume, by whichever way in is best."""
@@ -174,6 +177,19 @@ class _Solver:
             rest = aim._replace(goal=aim.goal._replace(points=aim.goal.points[~covered]))
             answer = self.finder.ask(self.finder.to_reach(site, rest, opened, question.previous))
         return max(_share(covered), least)
+
+    def _reaches_low(self, answer: Answer) -> bool:
+        """From this spot or any other. A hand may get into a deep drawer and not to its bottom."""
+        question, aim = answer.question, answer.question.aims[-1]
+        points = aim.goal.points
+        lowest = points[:, -1:] if points.shape[1] > 1 else points
+        low = aim._replace(goal=aim.goal._replace(points=np.ascontiguousarray(lowest)))
+        if self.finder.reached(low, answer.stances[0]).any():
+            return True
+        other = self.finder.to_reach(question.site, low, question.opened, question.previous)
+        return bool(
+            self.finder.ask(other) or self.finder.ask(other, spots=self.finder.fine_spots([other]))
+        )
 
     def _solve_pull(self, part: int, volumes: list[int]) -> Answer | Refusal:
         chain, travel = self.openings.chain(part), self.targets.travels[part]

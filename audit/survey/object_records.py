@@ -127,4 +127,5 @@ def _volume(survey: Survey, addresses: Addresses, index: int) -> Volume:
         covered=number(survey.poses.covered.get(index, 0.0)),
         reason=reason and reason.value,
         blockers=[addresses.objects[k] for k in blockers],
+        reached_low=index in survey.poses.reached_low if survey.poses.covered.get(index) else None,
     )

@@ -98,8 +98,9 @@ class Stock:
                     hiding=hiding,
                     stand_in=stand_in,
                 )
-                order = len(differences), _preference(item, spec), not takes_own, -round(share, 1)
-                ranked.append(((*order, address), choice))
+                is_cramped = bool(place and place.is_barely_reached)
+                order = len(differences), _preference(item, spec), is_cramped, not takes_own
+                ranked.append(((*order, -round(share, 1), address), choice))
         return [choice for _, choice in sorted(ranked, key=lambda pair: pair[0])], furthest[1]
 
     def _is_sensible(self, spec: PlaceSpec, item: Object, held: list[str]) -> bool:

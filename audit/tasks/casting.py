@@ -1,6 +1,8 @@
 """Chooses the things for a task's roles, so that they fit in the places that are to hold them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -107,26 +109,21 @@ class Casting:
             yield role, Part(own, offer, missing, len(offers), len(self._offers[role]))
 
     def _loads(self, place: Place, role: str, cast: Cast) -> list[Load]:
+        """Only things of one shape stack. Where one is held, it may be the largest."""
         spec, loads = self._task.places[role], []
         for thing in (*spec.holds, *spec.holds_all):
-            part, wanted = cast[thing], self._task.things[thing]
-            shapes = [
-                *map(self._supply.ways_of, part.own),
-                *([part.offer.ways] if part.offer else []),
-            ]
-            way = _largest([self._fitter.way_in(place, ways) for ways in shapes])
-            loads.append(Load(way, wanted.count if thing in spec.holds_all else 1, wanted.stack))
+            part, way_in = cast[thing], partial(self._fitter.way_in, place)
+            ways = Counter(way_in(self._supply.ways_of(item)) for item in part.own)
+            if part.offer:
+                ways[way_in(part.offer.ways)] += part.missing
+            if thing in spec.holds_all:
+                stacks = self._task.things[thing].stack
+                loads += [Load(way, number, stacks) for way, number in ways.items()]
+            else:
+                loads.append(Load(Way(*np.max([way[:3] for way in ways], axis=0).tolist())))
         return loads
 
 
 def look_of(item: Object) -> str:
     """The same for things that cannot be told apart."""
     return item.look or item.asset_id or item.id
-
-
-def _largest(ways: list[Way]) -> Way:
-    long, wide, tall = np.max([way[:3] for way in ways], axis=0).tolist()
-    rises = [way.stack_m for way in ways if way.stack_m]
-    # Only things of one shape nest.
-    rise = rises[0] if len(set(ways)) == 1 and rises else tall
-    return Way(long, wide, tall, rise if len(rises) == len(ways) else None)

@@ -21,6 +21,7 @@ class Fitter:
         self._spaces = [_space_of(place) for place in places]
         sizes = np.array([space.size for space in self._spaces]).reshape(-1, 3)
         sizes[:, :2] = np.sort(sizes[:, :2])[:, ::-1]
+        sizes[:, 1] = np.minimum(sizes[:, 1], [_opening_m(place) for place in places])
         self._room = sizes - np.array([2, 2, 1]) * CLEARANCE_M
         lying = [item for item in manifest.objects if item.kind == "pickup" and item.box]
         self._ids = np.array([item.id for item in lying], str)
@@ -55,6 +56,16 @@ class Fitter:
         near = ((boxes[:, :2] < centre + reach) & (boxes[:, 3:5] > centre - reach)).all(axis=1)
         taken = [k for k in np.flatnonzero(near).tolist() if self._ids[k] not in gone]
         return fit(space, loads, boxes[taken]) is not None
+
+
+def _opening_m(place: Place) -> float:
+    """What goes into a drawer passes through as much of it as is out, less its front."""
+    for joint in place.object.joints:
+        if joint.id == place.address and joint.role == "drawer" and joint.kind == "slide":
+            return (
+                abs(place.pose.joint_values.get(joint.name, joint.open) - joint.closed) - _BOARD_M
+            )
+    return np.inf
 
 
 def _space_of(place: Place) -> Space:

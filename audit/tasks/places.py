@@ -8,6 +8,9 @@ from reports.records.objects import Object, Volume
 from reports.records.poses import Gap, Pose
 from reports.records.usability import Usability
 
+# A share of a volume's surface.
+_BARELY = 0.1
+
 
 class Place(NamedTuple):
     """Somewhere to put a thing, with a pose on the main island. `address` is what MOVE_TO takes."""
@@ -29,6 +32,10 @@ class Place(NamedTuple):
         return self.kind == "closed" and not isinstance(self.space, Gap) and self.space.opaque
 
     @property
+    def is_barely_reached(self) -> bool:
+        return not isinstance(self.space, Gap) and self.space.covered < _BARELY
+
+    @property
     def kind(self) -> Literal["closed", "open", "under"]:
         return (
             "under" if isinstance(self.space, Gap) else "closed" if self.space.requires else "open"
@@ -36,7 +43,7 @@ class Place(NamedTuple):
 
 
 def usable_places(usability: Usability) -> Iterator[Place]:
-    """Each volume and gap of furniture that the robot can get to, open and reach into."""
+    """Each volume and gap of furniture that the robot can get to, open and reach down into."""
     manifest = usability.manifest
     doubtful = {
         f.subject for f in manifest.findings if f.code in ("opened-without-ref", "joint-unlimited")
@@ -46,7 +53,7 @@ def usable_places(usability: Usability) -> Iterator[Place]:
         by_volume[pose.volume].append(pose)
     objects = {item.id: item for item in manifest.objects if item.kind == "furniture" and item.room}
     for item in objects.values():
-        for volume in item.volumes:
+        for volume in (each for each in item.volumes if each.reached_low is not False):
             # A guarded volume is addressed by the joint next to it.
             poses = [
                 p

@@ -46,6 +46,7 @@ class Volume(Struct):
     `site` is null if it was found from colliders. `requires` are the joints to open, in order.
     `opaque`: with those shut, it cannot be seen into.
     `covered` is the share of it that poses reach; with none, `reason` and `blockers` say why.
+    `reached_low`: from some spot the hand gets down to 3 cm over its surface.
     """
 
     id: str
@@ -60,6 +61,7 @@ class Volume(Struct):
     covered: float
     reason: str | None
     blockers: list[str]
+    reached_low: bool | None = None
 
 
 class State(Struct):

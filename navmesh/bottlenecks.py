@@ -67,7 +67,7 @@ def _closing_gaps(
     """For each goal, the first gap whose closing cuts it off from the start, or -1."""
     points, starts = outlines.points, outlines.starts
     parent, parity = np.arange(len(starts)), np.zeros(len(starts), np.int64)
-    closers = np.full(len(goals), -1)
+    closers, pending = np.full(len(goals), -1), len(goals)
     for gap in range(len(gaps)):
         one, other = pairs[gap, 0], pairs[gap, 1]
         # The link runs from the first corner of one outline, over the gap, to that of the other.
@@ -88,5 +88,7 @@ def _closing_gaps(
             continue
         for goal in range(len(goals)):
             if closers[goal] < 0 and odd >> goal & 1:
-                closers[goal] = gap
+                closers[goal], pending = gap, pending - 1
+        if not pending:
+            break
     return closers

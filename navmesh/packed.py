@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence, Sized
 from itertools import accumulate
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from navmesh.compiled import kernel
+from navmesh.compiled import kernel, leaf
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -57,12 +57,6 @@ class Packed(NamedTuple):
         return np.asarray(shapely.convex_hull(lines))
 
 
-def bounds_of(boxes: Floats) -> Floats:
-    """The box round some boxes, of which there must be one at least."""
-    width = boxes.shape[1] // 2
-    return np.append(boxes[:, :width].min(axis=0), boxes[:, width:].max(axis=0))
-
-
 def starts_of(counts: ArrayLike) -> Ints:
     return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
 
@@ -99,16 +93,56 @@ def bounds(rows: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _boxes(points: Floats, starts: Ints) -> Floats:
+def bounds_of(boxes: Floats) -> Floats:
+    """The box round some boxes, of which there must be one at least."""
+    box, high = bounds(boxes)
+    for column in range(len(box) // 2, len(box)):
+        box[column] = high[column]
+    return box
+
+
+@leaf
+def unsigned(index: int) -> Any:
+    """Spares a hot loop numba's test for a negative index. Only for indexing, not for sums."""
+    return np.uint64(index)
+
+
+@leaf
+def rows_between(first: int, last: int) -> Any:
+    return range(unsigned(first), unsigned(last))
+
+
+@leaf
+def fit_box(points: Floats, starts: Ints, boxes: Floats, shape: int) -> None:
     width = points.shape[1]
-    boxes = np.empty((len(starts) - 1, 2 * width))
+    for axis in range(width):
+        low, high = np.inf, -np.inf
+        for row in rows_between(starts[shape], starts[shape + 1]):
+            low, high = min(low, points[row, axis]), max(high, points[row, axis])
+        boxes[shape, axis], boxes[shape, width + axis] = low, high
+
+
+@kernel
+def _boxes(points: Floats, starts: Ints) -> Floats:
+    boxes = np.empty((len(starts) - 1, 2 * points.shape[1]))
     for shape in range(len(boxes)):
-        for axis in range(width):
-            low, high = np.inf, -np.inf
-            for row in range(starts[shape], starts[shape + 1]):
-                low, high = min(low, points[row, axis]), max(high, points[row, axis])
-            boxes[shape, axis], boxes[shape, width + axis] = low, high
+        fit_box(points, starts, boxes, shape)
     return boxes
+
+
+@kernel
+def meeting(columns: Floats, low: Floats, high: Floats) -> Ints:
+    """The 3D boxes that meet the given one. `columns` has a box in each column."""
+    meets = np.ones(columns.shape[1], np.bool_)
+    for axis in range(3):
+        lows, highs, least, most = columns[axis], columns[axis + 3], low[axis], high[axis]
+        for index in range(len(meets)):
+            meets[index] &= (lows[index] <= most) & (highs[index] >= least)
+    found, count = np.empty(len(meets), np.int64), 0
+    for index in range(len(meets)):
+        if meets[index]:
+            found[count], count = index, count + 1
+    return found[:count]
 
 
 @kernel

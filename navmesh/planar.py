@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from navmesh.compiled import leaf
-from navmesh.packed import Floats, Packed
+from navmesh.packed import Floats, Packed, rows_between
 
 
 @leaf
@@ -51,7 +51,7 @@ def nearest_on_outline(outlines: Packed, index: int, x: float, y: float) -> tupl
     best_x, best_y, least = x, y, np.inf
     # Rounding can put a point that is in line with a segment on the inner side of both its edges.
     has_no_inside = last - first < 3
-    for row in range(first, last):
+    for row in rows_between(first, last):
         bx, by = points[row, 0], points[row, 1]
         if has_no_inside or (bx - ax) * (y - ay) <= (by - ay) * (x - ax):
             px, py = nearest_on_segment(x, y, ax, ay, bx, by)
@@ -101,7 +101,7 @@ def rectangle_gap(
     points, first, last = outlines.points, outlines.starts[index], outlines.starts[index + 1]
     least_u = least_v = np.inf
     most_u = most_v = -np.inf
-    for row in range(first, last):
+    for row in rows_between(first, last):
         dx, dy = points[row, 0] - x, points[row, 1] - y
         u, v = dx * cos + dy * sin, dy * cos - dx * sin
         least_u, most_u = min(least_u, u), max(most_u, u)

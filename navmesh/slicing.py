@@ -3,7 +3,7 @@
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
-from navmesh.packed import Floats, Ints, Packed, from_starts
+from navmesh.packed import Floats, Ints, Packed, from_starts, rows_between, unsigned
 from navmesh.planar import norm
 from navmesh.tolerances import GRAZE_M, OUTLINE_M
 
@@ -25,8 +25,8 @@ def slice_each(solids: Packed, which: Ints, lows: Floats, highs: Floats) -> Pack
 
 @leaf
 def _farthest(points: Floats, first: int, last: int, dx: float, dy: float, dz: float) -> int:
-    best, most = first, -np.inf
-    for row in range(first, last):
+    best, most = unsigned(first), -np.inf
+    for row in rows_between(first, last):
         along = points[row, 0] * dx + points[row, 1] * dy + points[row, 2] * dz
         if along > most:
             best, most = row, along
@@ -43,7 +43,7 @@ def _extreme(
         return points[outer, 0], points[outer, 1]
     # Most solids are upright, with an edge from that vertex straight into the band or through it.
     x, y, z = points[outer, 0], points[outer, 1], points[outer, 2]
-    for row in range(first, last):
+    for row in rows_between(first, last):
         is_plumb = abs(points[row, 0] - x) + abs(points[row, 1] - y) < _PLUMB_M
         if is_plumb and (points[row, 2] <= high if z > high else points[row, 2] >= low):
             return x, y

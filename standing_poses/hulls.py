@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
-from navmesh.packed import Flags, Floats, Packed
+from navmesh.packed import Flags, Floats, Packed, rows_between, unsigned
 from navmesh.tolerances import GRAZE_M
 
 Vector = tuple[float, float, float]
@@ -47,8 +47,8 @@ def transformed(transform: Floats, point: Vector) -> Vector:
 
 @leaf
 def _support(points: Floats, first: int, last: int, direction: Vector) -> Vector:
-    best, most = first, -np.inf
-    for index in range(first, last):
+    best, most = unsigned(first), -np.inf
+    for index in rows_between(first, last):
         extent = dot(row(points, index), direction)
         if extent > most:
             best, most = index, extent
@@ -132,6 +132,22 @@ def sunk_pairs(own: Packed, others: Packed, depth: float) -> Flags:
                 apart |= own.boxes[solid, axis + 3] < others.boxes[other, axis] + depth
             sunk[solid, other] = not apart and is_sunk(points, len(points), others, other, depth)
     return sunk
+
+
+@leaf
+def box_round(ends: Floats, margin: float) -> tuple[Vector, Vector]:
+    """Of a segment, and a little more than `margin`. It rules out most solids cheaply."""
+    (ax, ay, az), (bx, by, bz), pad = row(ends, 0), row(ends, 1), margin + GRAZE_M
+    low = min(ax, bx) - pad, min(ay, by) - pad, min(az, bz) - pad
+    return low, (max(ax, bx) + pad, max(ay, by) + pad, max(az, bz) + pad)
+
+
+@leaf
+def is_apart(boxes: Floats, index: int, low: Vector, high: Vector) -> bool:
+    apart, at = False, unsigned(index)
+    for axis in range(3):
+        apart |= (boxes[at, axis] > high[axis]) | (boxes[at, axis + 3] < low[axis])
+    return apart
 
 
 @leaf

@@ -10,21 +10,23 @@ from standing_poses.hulls import segment_touches
 NO_HIT = -1
 
 
-def first_hits(solids: Packed, starts: Floats, ends: Floats) -> tuple[Ints, Floats]:
+def first_hits(
+    solids: Packed, starts: Floats, ends: Floats, among: Ints | None = None
+) -> tuple[Ints, Floats]:
     """For each segment, the first solid on it (or NO_HIT) and its share of the way there."""
-    segments = np.empty((max(len(np.atleast_2d(starts)), len(np.atleast_2d(ends))), 2, 3))
+    segments = np.empty((np.broadcast(starts, ends).size // 3, 2, 3))
     segments[:, 0], segments[:, 1] = starts, ends
-    return _first_hits(solids, segments)
+    return _first_hits(solids, np.arange(solids.size) if among is None else among, segments)
 
 
 @kernel
-def _first_hits(solids: Packed, segments: Floats) -> tuple[Ints, Floats]:
+def _first_hits(solids: Packed, among: Ints, segments: Floats) -> tuple[Ints, Floats]:
     hits, shares = np.full(len(segments), NO_HIT), np.ones(len(segments))
     ends = np.empty((2, 3))
     for k in range(len(segments)):
         for axis in range(3):
             ends[0, axis], ends[1, axis] = segments[k, 0, axis], segments[k, 1, axis]
-        for index in range(len(solids.boxes)):
+        for index in among:
             if not segment_touches(ends, solids, index, GRAZE_M):
                 continue
             # Shorten the segment until it stops just before this solid.

@@ -7,7 +7,7 @@ import numpy as np
 
 from navmesh.compiled import kernel, leaf
 from navmesh.packed import Flags, Floats, Ints, Packed
-from standing_poses.hulls import segment_meets_box, segment_touches
+from standing_poses.hulls import box_round, is_apart, segment_meets_box, segment_touches
 
 # The line of reach keeps this far from solids, so that the seam of a closed door is no way in.
 _LINE_MARGIN_M = 0.006
@@ -36,7 +36,8 @@ class Goal(NamedTuple):
 @leaf
 def _is_in_reach(goal: Goal, column: int, level: int, x: float, y: float) -> bool:
     dx, dy = goal.points[column, level, 0] - x, goal.points[column, level, 1] - y
-    return goal.nearest**2 <= dx * dx + dy * dy <= goal.reach**2
+    squared = dx * dx + dy * dy
+    return bool((goal.nearest**2 <= squared) & (squared <= goal.reach**2))
 
 
 @leaf
@@ -44,8 +45,10 @@ def share_in_reach(goal: Goal, x: float, y: float) -> float:
     """Estimated from a sample of the columns."""
     total, count = len(goal.points), 0
     sampled = min(total, _SAMPLED_COLUMNS)
-    for k in range(sampled):
-        count += _is_in_reach(goal, k if total == sampled else k * _STRIDE % total, 0, x, y)
+    column, step = 0, 1 if total == sampled else _STRIDE % total
+    for _ in range(sampled):
+        count += _is_in_reach(goal, column, 0, x, y)
+        column += step if column + step < total else step - total
     return count / sampled
 
 
@@ -70,8 +73,11 @@ def _is_clear(goal: Goal, line: Floats) -> bool:
     """`line` has rows for the shoulder, the start of the tip, and the point."""
     order, solids = goal.order, goal.solids
     arm, tip = line[:2], line[1:]
+    low, high = box_round(arm, _TIP_M + _TIP_MARGIN_M)
     for k in range(len(order)):
         solid = order[k]
+        if is_apart(solids.boxes, solid, low, high):
+            continue
         if not segment_meets_box(arm, solids.boxes, solid, _TIP_M + _TIP_MARGIN_M):
             continue
         if segment_touches(arm, solids, solid, _LINE_MARGIN_M) or segment_touches(

@@ -9,7 +9,7 @@ from navmesh import AuditError
 from navmesh.compiled import kernel, leaf
 from navmesh.packed import Flags, Floats, Packed
 from navmesh.tolerances import GRAZE_M
-from standing_poses.hulls import hulls_touch, segment_meets_box
+from standing_poses.hulls import box_round, hulls_touch, is_apart, segment_meets_box
 
 # A point on a surface is seen if the line gets this close to it.
 _SURFACE_M = 0.005
@@ -49,10 +49,10 @@ def can_see(
 
     Nothing is seen through a gap that is narrower than `seam_m`.
     """
-    shape = np.broadcast_shapes(np.shape(eyes), np.shape(points))
+    shape = np.broadcast(eyes, points).shape
     segments = np.empty((*shape[:-1], 2, 3))
     segments[..., 0, :], segments[..., 1, :] = eyes, points
-    opaque = np.arange(solids.size) if ignored is None else np.flatnonzero(~ignored)
+    opaque = np.arange(solids.size) if ignored is None else (~ignored).nonzero()[0]
     return _clear(solids, opaque, segments.reshape(-1, 2, 3), seam_m / 2).reshape(shape[:-1])
 
 
@@ -83,8 +83,11 @@ def _clear(solids: Packed, opaque: np.ndarray, segments: Floats, margin: float) 
         for axis in range(3):
             ends[0, axis] = segments[k, 0, axis]
             ends[1, axis] = ends[0, axis] + kept * (segments[k, 1, axis] - ends[0, axis])
+        low, high = box_round(ends, margin)
         for slot in range(len(opaque)):
             solid = opaque[slot]
+            if is_apart(solids.boxes, solid, low, high):
+                continue
             if not segment_meets_box(ends, solids.boxes, solid, margin):
                 continue
             if is_box[solid] < 0:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from navmesh.compiled import kernel, leaf
-from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
+from navmesh.packed import Flags, Floats, Ints, Packed, from_starts, rows_between
 from standing_poses.hulls import along, is_sunk, minus, row, transformed
 from standing_poses.world import Opened, World
 
@@ -59,7 +59,7 @@ def _legs(solids: Packed, transforms: Floats) -> tuple[Floats, Ints]:
         for solid in range(count):
             for stop in range(leg, leg + 2):
                 transform = transforms[stop]
-                for k in range(solids.starts[solid], solids.starts[solid + 1]):
+                for k in rows_between(solids.starts[solid], solids.starts[solid + 1]):
                     points[at, 0], points[at, 1], points[at, 2] = transformed(
                         transform, row(solids.points, k)
                     )

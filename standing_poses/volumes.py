@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.packed import Flags, Floats, Ints
+from navmesh.compiled import kernel
+from navmesh.packed import Flags, Floats, Ints, bounds
 from standing_poses.rays import NO_HIT, first_hits
 from standing_poses.travel import Travel, with_fronts
 from standing_poses.world import STATIC, World
@@ -56,22 +56,14 @@ class Volume:
     def yaw(self) -> float:
         return math.atan2(self.axes[1, 0], self.axes[0, 0])
 
-    @cached_property
-    def _columns(self) -> Floats:
-        inner = np.maximum(self.half[:2] - _INSET_M, 0.0)
-        across, deep = np.minimum(np.ceil(2 * inner / _COLUMN_SPACING_M), _MOST_COLUMNS_ACROSS)
-        us = (np.arange(across + 1) / max(across, 1) * 2 - 1) * inner[0]
-        vs = (np.arange(deep + 1) / max(deep, 1) * 2 - 1) * inner[1]
-        offsets = us[:, None, None] * self.axes[:, 0] + vs[:, None] * self.axes[:, 1]
-        return np.asarray(self.centre + offsets.reshape(-1, 3))
-
     def hand_points(self, lowest: float, highest: float) -> Floats:
         """A lattice (column, level, xyz) of places for the hand, drawn into its range."""
         inner = max(float(self.half[2]) - _INSET_M, 0.0)
         low = min(max(-inner, lowest - self.centre[2] + 0.001), inner)
         high = max(min(inner, highest - self.centre[2] - 0.001), low)
         levels = np.array([(low + high) / 2, high, low] if high - low > 0.02 else [high])
-        return np.asarray(self._columns[:, None] + levels[:, None] * self.axes[:, 2])
+        centre, axes, half = map(np.ascontiguousarray, (self.centre, self.axes, self.half))
+        return _lattice(centre, axes, half, levels)
 
 
 class Access(NamedTuple):
@@ -170,7 +162,23 @@ def _look_out(world: World, volume: Volume, beyond: Floats) -> Ints:
     world = world.shut
     starts = volume.centre + (_STARTS * volume.half) @ volume.axes.T
     ends = volume.centre + (_RIMS * volume.half + beyond) @ volume.axes.T
-    near = world.near(np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0))
-    near = near[(world.owners[near] == volume.owner) | ~world.loose[world.owners[near]]]
-    hits, _ = first_hits(world.solids.take(near), starts, ends)
-    return np.append(near, NO_HIT)[hits].reshape(len(_EXITS), len(_PROBES))
+    near = world.near(*bounds(np.concatenate([starts, ends])))
+    owners = world.owners[near]
+    near = near[(owners == volume.owner) | ~world.loose[owners]]
+    return first_hits(world.solids, starts, ends, near)[0].reshape(len(_EXITS), len(_PROBES))
+
+
+@kernel
+def _lattice(centre: Floats, axes: Floats, half: Floats, levels: Floats) -> Floats:
+    wide, long = max(half[0] - _INSET_M, 0.0), max(half[1] - _INSET_M, 0.0)
+    across = math.ceil(min(_MOST_COLUMNS_ACROSS, 2 * wide / _COLUMN_SPACING_M))
+    deep = math.ceil(min(_MOST_COLUMNS_ACROSS, 2 * long / _COLUMN_SPACING_M))
+    points = np.empty(((across + 1) * (deep + 1), len(levels), 3))
+    for column in range(len(points)):
+        u = (column // (deep + 1) / max(across, 1) * 2 - 1) * wide
+        v = (column % (deep + 1) / max(deep, 1) * 2 - 1) * long
+        for axis in range(3):
+            middle = centre[axis] + (u * axes[axis, 0] + v * axes[axis, 1])
+            for level in range(len(levels)):
+                points[column, level, axis] = middle + levels[level] * axes[axis, 2]
+    return points

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from navmesh.compiled import kernel
-from navmesh.packed import Flags, Floats, Ints, Packed, from_starts
+from navmesh.compiled import kernel, leaf
+from navmesh.packed import Flags, Floats, Ints, Packed, fit_box, meeting, rows_between
 from standing_poses.hulls import row, transformed
 
 STATIC = -1
@@ -109,7 +109,7 @@ class World:
 
     def near(self, low: Floats, high: Floats) -> Ints:
         """The solids whose boxes, as the file has them, meet the given one."""
-        return _meeting(self._columns, low, high)
+        return meeting(self._columns, low, high)
 
     def transform(self, part: int, opened: Opened) -> Floats:
         """Where a part goes when it, and the parts that carry it, are at the given stops."""
@@ -139,8 +139,8 @@ class World:
         transforms = np.empty((len(self.parts) + 1, 4, 4))
         for part in set(carriers.tolist()):
             transforms[part] = self.transform(part, opened)
-        place_each(solids, transforms[carriers])
-        return from_starts(solids.points, solids.starts)
+        _place_carried(solids, carriers, transforms)
+        return solids
 
     def lineage(self, part: int) -> list[int]:
         """A part and those that carry it, innermost first."""
@@ -166,23 +166,24 @@ _IDENTITY = np.eye(4)
 _NONE = np.empty(0, np.int64)
 
 
-@kernel
-def _meeting(columns: Floats, low: Floats, high: Floats) -> Ints:
-    found, count = np.empty(columns.shape[1], np.int64), 0
-    for index in range(columns.shape[1]):
-        meets = True
-        for axis in range(3):
-            meets &= (columns[axis, index] <= high[axis]) & (columns[axis + 3, index] >= low[axis])
-        found[count] = index
-        count += meets
-    return found[:count]
+@leaf
+def _place(solids: Packed, index: int, transform: Floats) -> None:
+    points = solids.points
+    for k in rows_between(solids.starts[index], solids.starts[index + 1]):
+        points[k, 0], points[k, 1], points[k, 2] = transformed(transform, row(points, k))
+    fit_box(points, solids.starts, solids.boxes, index)
 
 
 @kernel
 def place_each(solids: Packed, transforms: Floats) -> None:
-    """Moves each solid's points by its own transform, in place. Its box is left as it was."""
-    points = solids.points
+    """Moves each solid by its own transform, in place."""
     for index in range(len(transforms)):
-        transform = transforms[index]
-        for k in range(solids.starts[index], solids.starts[index + 1]):
-            points[k, 0], points[k, 1], points[k, 2] = transformed(transform, row(points, k))
+        _place(solids, index, transforms[index])
+
+
+@kernel
+def _place_carried(solids: Packed, carriers: Ints, transforms: Floats) -> None:
+    """The same for those that a part carries, with `transforms` by part."""
+    for index in range(len(carriers)):
+        if carriers[index] != STATIC:
+            _place(solids, index, transforms[carriers[index]])

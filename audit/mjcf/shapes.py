@@ -15,7 +15,7 @@ from audit.mjcf.mesh_files import MESHES, TRIANGLES, Mesh, is_flat
 from audit.mjcf.primitives import BOX, CYLINDER, SPHERE, UNIT_BOX, round_vertices
 from audit.mjcf.roots import MESH, PLANE, Geom
 from navmesh import AuditError
-from navmesh.packed import Floats, Ints, Packed, from_starts, pack
+from navmesh.packed import Floats, Ints, Packed, pack
 from standing_poses.world import place_each
 
 # A flat mesh is a decal of a few vertices. Larger visuals are only read where there is no collider.
@@ -55,7 +55,7 @@ class Shapes:
         if not pieces:
             return packed, which
         place_each(packed, _transforms(geoms, which, assets))
-        return from_starts(packed.points, packed.starts), which
+        return packed, which
 
     def check_visuals(self, geoms: Sequence[Geom]) -> None:
         self._read(geoms, _SMALL_VISUAL_BYTES)

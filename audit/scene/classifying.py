@@ -9,7 +9,7 @@ from audit.scene.identity import ROOM_BODY, Identity
 from audit.scene.items import Item, Kind
 from audit.scene.shape_types import CARRIABLE_M, Shape, settle_type
 from audit.words.vocabulary import FURNITURE, PICKUPS, SHELL, STRUCTURE
-from navmesh.packed import Flags, Floats, Ints, Packed, bounds_of, from_starts
+from navmesh.packed import Flags, Floats, Ints, Packed, bounds_of
 from standing_poses.world import place_each
 
 # The longest side of a thing to pick up whose type does not say.
@@ -65,7 +65,7 @@ def _measure(items: list[Item], solids: Packed, owners: Ints) -> None:
     present, firsts, counts = np.unique(owners, return_index=True, return_counts=True)
     to_local = np.zeros((len(items), 3, 4))
     to_local[:, :, :3] = [item.root.rotation.T for item in items]
-    turned = solids._replace(points=solids.points.copy())
+    turned = solids._replace(points=solids.points.copy(), boxes=solids.boxes.copy())
     place_each(turned, to_local[owners])
     bottoms = solids.boxes[:, 2:3]
     parked = (
@@ -79,7 +79,7 @@ def _measure(items: list[Item], solids: Packed, owners: Ints) -> None:
         )
         return np.hstack([np.minimum.reduceat(lows, firsts), np.maximum.reduceat(highs, firsts)])
 
-    local = merged(from_starts(turned.points, turned.starts).boxes)
+    local = merged(turned.boxes)
     sizes = local[:, 3:] - local[:, :3]
     for owner, box, size in zip(present.tolist(), merged(solids.boxes), sizes, strict=True):
         items[owner].box, items[owner].size = box, size

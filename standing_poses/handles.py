@@ -9,6 +9,8 @@ from standing_poses.world import World, apply
 
 # The hand stops this far in front of the handle.
 _HAND_M = 0.012
+# Where a tall handle is held, as shares of its height from its middle.
+_UP_A_HANDLE = np.array([0.0, -0.4, 0.4])
 
 
 class Closed(NamedTuple):
@@ -30,8 +32,9 @@ def closed_pose(world: World, part: int) -> Closed:
     low, high = bounds_of(boxes).reshape(2, 3)
     # Local coordinates to the world, with the part closed.
     place = moving.transforms[0] @ to_local.T
-    centre = apply(place, (low + high) / 2)
-    first_move = apply(moving.transforms[1] @ to_local.T, (low + high) / 2) - centre
+    ajar, middle = moving.transforms[1] @ to_local.T, (low + high) / 2
+    centre = apply(place, middle)
+    first_move = apply(ajar, middle) - centre
     local_move = first_move @ place[:3, :3]
     axis = int(np.abs(local_move).argmax())
     sign = 1.0 if local_move[axis] >= 0 else -1.0
@@ -46,12 +49,11 @@ def closed_pose(world: World, part: int) -> Closed:
     point = (low + high) / 2
     point[axis] = high[axis] + _HAND_M if sign > 0 else low[axis] - _HAND_M
     if moving.turn_rad and not len(grip):
-        point = _towards_free_edge(
-            point, high - low, axis, place, moving.transforms[1] @ to_local.T
-        )
+        point = _towards_free_edge(point, high - low, axis, place, ajar)
     up = int(np.abs(place[2, :3]).argmax())
-    points = np.tile(point, (3 if up != axis and (high - low)[up] > 0.15 else 1, 1))
-    points[:, up] += np.array([0.0, -0.4, 0.4])[: len(points)] * (high - low)[up]
+    height = high[up] - low[up]
+    points = np.array([point] * (3 if up != axis and height > 0.15 else 1))
+    points[:, up] += _UP_A_HANDLE[: len(points)] * height
     return Closed(centre, outward, apply(place, points), size, False)
 
 
@@ -75,7 +77,8 @@ def _both_faces(low: Floats, high: Floats, axis: int, place: Floats) -> Floats:
 def _grip(boxes: Floats, hinted: Ints, axis: int, sign: float) -> Ints:
     """The solids that stand proud of the part's face, or failing that the hinted ones."""
     outermost = boxes[:, axis + 3] if sign > 0 else -boxes[:, axis]
-    across = np.delete(boxes[:, 3:] - boxes[:, :3], axis, axis=1).prod(axis=1)
+    sides = boxes[:, 3:] - boxes[:, :3]
+    across = sides[:, axis - 1] * sides[:, axis - 2]
     face = outermost[across >= 0.25 * across.max()].max()
     # A hinted solid on the inside, such as a door's shelf, is no handle.
     hinted = hinted[outermost[hinted] >= face - 0.002]

@@ -68,6 +68,8 @@ class Questioner:
         shoulders = world.floor_z + low + (high - low) * np.array([1.0, 0.5, 0.0, 0.75, 0.25])
         self.body = Body(float(robot.radius_m), robot.half_footprint_m, shoulders)
         self._band = world.floor_z + robot.step_m, world.floor_z + robot.height_m
+        # Small loose things come and go, and are no reason to stand elsewhere.
+        self._lasting = ~(world.loose & world.small)
         self._for_base = as_the_base_meets_it(world, *self._band)
         self._outlines: dict[OpenedKey, Packed] = {(): _NO_OUTLINES}
         self._sweeps: dict[tuple[int, OpenedKey], tuple[int, Packed, Ints]] = {}
@@ -96,11 +98,15 @@ class Questioner:
         near = world.near(low - margin, high + margin)
         if opened:
             near = world.with_moved(near, opened)
-        # Small loose things come and go, and are no reason to stand elsewhere.
-        passable = world.loose & world.small
-        passable[list(firm)] = False
-        owners = world.owners[near]
-        near = near[~passable[owners] & (owners != held)]
+        blocks = self._lasting.copy()
+        for owner in firm:
+            blocks[owner] = True
+        if held >= 0:
+            blocks[held] = False
+        near = near[blocks[world.owners[near]]]
+        if not opened:  # Nothing has moved, so no solid need be copied.
+            blame = np.zeros(len(world.owners), np.int64)
+            return Aim(Goal(points, nearest, float(reach), world.solids, near, blame), world.owners)
         solids, owners = world.posed(near, opened), world.owners[near]
         for part, stop in opened.items():
             if stop and world.parts[part].turn_rad:
@@ -155,8 +161,9 @@ class Questioner:
         along, closed = carried @ moving.transforms[: stop + 1], moving.transforms[0]
         as_filed = (handle - closed[:3, 3]) @ closed[:3, :3]
         tracks = along[:, :3, :3] @ as_filed.T + along[:, :3, 3:]  # (stop, xyz, point)
-        too_high = tracks[:, 2].max(axis=0) > self.hand_range[1]
-        held = ~too_high & (tracks[:, 2].min(axis=0) >= self.hand_range[0])
+        lowest, highest = bounds(tracks[:, 2].copy())
+        too_high = highest > self.hand_range[1]
+        held = ~too_high & (lowest >= self.hand_range[0])
         if not held.any():
             return Reason.TOO_HIGH if too_high.any() else Reason.TOO_LOW
         tracks, points = tracks[..., held], apply(carried, handle[held])[:, None]

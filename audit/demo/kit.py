@@ -15,9 +15,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import shapely
 
+from audit.demo.house_text import HouseText
 from audit.library.index import asset_hash
 from audit.library.walk import TYPE_TABLE
-from reports.files.disk import write_whole
 
 Span = tuple[float, float]
 XY = tuple[float, float]
@@ -315,13 +315,11 @@ class HouseKit:
         return {f"scenes/{self.dataset}/{path}": text for path, text in own.items()}
 
     def write(self, tree: Path, spare_assets: Sequence[Asset] = ()) -> Path:
-        """Writes whatever of the house and its library is missing or wrong. Returns the XML."""
-        for name, text in (
-            self.files() | library_files([*self.assets.values(), *spare_assets])
-        ).items():
-            if not (tree / name).is_file() or (tree / name).read_bytes() != text.encode():
-                write_whole(tree / name, text)
-        return tree / "scenes" / self.dataset / f"{self.name}.xml"
+        return self.as_text(spare_assets).write(tree)
+
+    def as_text(self, spare_assets: Sequence[Asset] = ()) -> HouseText:
+        files = self.files() | library_files([*self.assets.values(), *spare_assets])
+        return HouseText(f"scenes/{self.dataset}/{self.name}.xml", files)
 
     def _room_at(self, x: float, y: float) -> int:
         return min(

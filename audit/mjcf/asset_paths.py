@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from audit.mjcf.file_cache import Signature, signature
@@ -16,7 +17,6 @@ class AssetPaths:
     def __init__(self, trees: list[Path]) -> None:
         self.seen: dict[str, Signature | None] = {}
         self._trees = trees
-        self._folders: dict[tuple[str, str], str] = {}
         self._sources: dict[str, list[Path]] = {}
 
     def note(self, path: str) -> Signature | None:
@@ -29,12 +29,7 @@ class AssetPaths:
         folder, slash, name = file.replace("\\", "/").rpartition("/")
         expected = ""
         for base in bases:
-            if (base, folder) not in self._folders:
-                # By the path's text, as MuJoCo does: following links would leave the tree.
-                self._folders[base, folder] = (
-                    os.path.normpath(os.path.join(base, folder + slash)) + "/"
-                )
-            path = self._folders[base, folder] + name
+            path = _folder_in(base, folder + slash) + name
             if self.note(path):
                 return path
             expected = expected or path
@@ -45,3 +40,9 @@ class AssetPaths:
                 if self.note(path := f"{source}/{match[2]}"):
                     return path
         return expected
+
+
+@lru_cache(4096)
+def _folder_in(base: str, folder: str) -> str:
+    """By the path's text, as MuJoCo does: following links would leave the tree."""
+    return os.path.normpath(os.path.join(base, folder)) + "/"

@@ -57,7 +57,7 @@ def read_mesh_assets(document: Document, paths: AssetPaths) -> dict[str, MeshAss
     find = document.files("meshdir", paths)
     alike: dict[object, list[Element]] = {}
     for element in document.root.iterfind("asset/mesh"):
-        get = element.attrib.get
+        get = element.get
         key = get("class"), get("scale"), get("refpos"), get("refquat"), get("inertia")
         alike.setdefault(key if get("file") else element, []).append(element)
     assets = {}

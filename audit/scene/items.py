@@ -56,10 +56,7 @@ class Item:
     def centre(self) -> Floats:
         """Its origin, unless that lies outside it, as a built-in fixture's may."""
         position, box = self.root.position, self.box
-        if (
-            box is None
-            or ((position[:2] >= box[:2] - 0.01) & (position[:2] <= box[3:5] + 0.01)).all()
-        ):
+        if box is None or all(box[k] - 0.01 <= position[k] <= box[k + 3] + 0.01 for k in (0, 1)):
             return position
         return (box[:3] + box[3:]) / 2
 

@@ -9,7 +9,7 @@ from audit.mjcf.primitives import UNIT_BOX
 from audit.survey.addresses import Addresses
 from audit.survey.surveying import Survey
 from navmesh.covering import areas, uncovered
-from navmesh.packed import Floats, Ints, Packed, from_starts, starts_of
+from navmesh.packed import Floats, Ints, Packed, bounds, from_starts, join, starts_of
 from navmesh.slicing import slice_each
 from navmesh.tolerances import GRAZE_M
 from reports.records.layout import Solid
@@ -66,8 +66,11 @@ def _layers(survey: Survey, which: Ints) -> tuple[Packed, Floats, Ints]:
     layers = slice_each(solids, cut_from, lows - GRAZE_M, highs + GRAZE_M)
     firsts, lasts = _runs_alike(layers, cut_from)
     sources, heights = cut_from[firsts], np.column_stack([lows[firsts], highs[lasts]])
-    outlines = slice_each(solids, sources, heights[:, 0] - GRAZE_M, heights[:, 1] + GRAZE_M)
-    return outlines, heights, sources
+    # A run of one layer has its outline already.
+    long, rows = np.flatnonzero(lasts > firsts), firsts.copy()
+    runs = slice_each(solids, sources[long], heights[long, 0] - GRAZE_M, heights[long, 1] + GRAZE_M)
+    rows[long] = layers.size + np.arange(len(long))
+    return join(layers, runs).take(rows), heights, sources
 
 
 def _runs_alike(layers: Packed, cut_from: Ints) -> tuple[Ints, Ints]:
@@ -104,7 +107,8 @@ def _corners(world: World, part: int) -> Floats:
     """Of the box round a part, along its own axes, as rows of (x, y, z, 1)."""
     moving = world.parts[part]
     local = world.solids.take(moving.solids).points @ moving.axes
-    corners = np.where(UNIT_BOX > 0, local.max(axis=0), local.min(axis=0)) @ moving.axes.T
+    low, high = bounds(local)
+    corners = np.where(UNIT_BOX > 0, high, low) @ moving.axes.T
     return np.column_stack([corners, np.ones(8)])
 
 

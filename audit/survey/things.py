@@ -48,10 +48,10 @@ def _grasps(scene: Scene, owner: int) -> Floats:
     item = scene.items[owner]
     box = np.tile(item.centre, 2) if item.box is None else item.box
     middle = columns = (box[:3] + box[3:])[None] / 2
-    if len(item.solids) and (box[3:5] - box[:2]).max() > _LARGE_THING_M:
+    if len(item.solids) and max(box[3] - box[0], box[4] - box[1]) > _LARGE_THING_M:
         points = scene.world.solids.take(item.solids).points
         ends = points[(points[:, :2] @ _COMPASS).argmax(axis=0)]
-        columns = np.vstack([middle, middle + 0.6 * (ends - middle)])
-    grasps = np.repeat(columns[:, None], 2, axis=1)
+        columns = np.concatenate([middle, middle + 0.6 * (ends - middle)])
+    grasps = columns[:, None].repeat(2, axis=1)
     grasps[:, :, 2] = middle[0, 2], box[5] - min(0.005, (box[5] - box[2]) / 4)
     return grasps

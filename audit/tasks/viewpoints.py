@@ -33,10 +33,10 @@ class Viewpoints:
     def watch_pose(self, place: Place) -> tuple[float, float, float] | None:
         """Where the robot sees a hand go into the place, with its doors open."""
         points = _hand_points(place)
-        distances = np.hypot(*(self._eyes[:, :2] - points[0, :2]).T)
+        distances = np.hypot(self._eyes[:, 0] - points[0, 0], self._eyes[:, 1] - points[0, 1])
         near = np.flatnonzero((distances >= _WATCH_M[0]) & (distances <= _WATCH_M[1]))
         near = near[np.argsort(np.abs(distances[near] - _BEST_WATCH_M), kind="stable")]
-        for some in (near[:6], near[6:]):  # One of the best few nearly always sees it.
+        for some in (near[:6], near[6:36], near[36:]):  # One of the best few nearly always sees it.
             seen = self._lines.sees(self._eyes[some, None], points, place.pose.joint_values).any(
                 axis=1
             )

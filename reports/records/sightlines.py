@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from navmesh.packed import Flags, Floats, Packed, join
+from navmesh.packed import Flags, Floats, Packed, bounds, join, meeting
 from reports.records.geometry import prisms_of
 from reports.records.manifest import Manifest
 from reports.records.objects import Joint
@@ -25,6 +25,7 @@ class Sightlines:
         self._joints = {joint.id: joint for item in manifest.objects for joint in item.joints}
         self._solids = [solid for solid in manifest.solids if solid.kind in ("wall", "furniture")]
         self._prisms = prisms_of(self._solids)
+        self._columns = self._prisms.boxes.T.copy()
         self._wide_open = {solid.joint: solid for solid in manifest.solids if solid.kind == "open"}
         self._rows: dict[str | None, list[int]] = defaultdict(list)
         for row, solid in enumerate(self._solids):
@@ -47,10 +48,9 @@ class Sightlines:
         Joints are where the file has them, but for `joint_values`, by their MJCF names.
         """
         values = joint_values or {}
-        ends = np.vstack([np.reshape(eyes, (-1, 3)), np.reshape(points, (-1, 3))])
-        low, high = ends.min(axis=0, initial=np.inf), ends.max(axis=0, initial=-np.inf)
-        boxes = self._prisms.boxes
-        ignored = ((boxes[:, :3] > high) | (boxes[:, 3:] < low)).any(axis=1)
+        ends = np.concatenate([eyes, points], axis=None, dtype=float).reshape(-1, 3)
+        ignored = np.ones(self._prisms.size, bool)
+        ignored[meeting(self._columns, *bounds(ends))] = False
         if through is not None:
             ignored |= np.array([solid.owner == through for solid in self._solids], bool)
         moved = {joint.id: joint for name in values for joint in self._moved_by[name]}

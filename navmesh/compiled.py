@@ -77,7 +77,13 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
-def leaf(function: F) -> F:
+def leaf(function: F, inline: bool = False) -> F:
     """A helper of kernels. It may not allocate, which spares it all reference counting."""
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, cast(Any, numba.njit)(error_model="numpy", **options)(function))
+    compiler = cast(Any, numba.njit)(error_model="numpy", forceinline=inline, **options)
+    return cast(F, compiler(function))
+
+
+def leaf_inlined(function: F) -> F:
+    """For a short, hot leaf: passing its arrays would take as long as its work."""
+    return leaf(function, inline=True)

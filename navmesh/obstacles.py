@@ -10,8 +10,8 @@ from shapely.geometry.base import BaseGeometry
 from navmesh.compiled import kernel, leaf
 from navmesh.covering import uncovered
 from navmesh.grid import Grid, build_grid, row_of, row_span
-from navmesh.packed import Flags, Floats, Ints, Packed, from_starts, join
-from navmesh.planar import box_distance, nearest_on_outline, norm, rectangle_gap
+from navmesh.packed import Flags, Floats, Ints, Packed, from_starts, join, rows_between
+from navmesh.planar import box_distance, box_offsets, nearest_on_outline, norm, rectangle_gap
 from navmesh.tolerances import SIMPLIFY_M
 
 FLOOR_EDGE, OPEN_PART = -1, -2
@@ -69,17 +69,17 @@ def nearest_obstacle(
 ) -> tuple[float, float, float]:
     """(distance, x, y) of the nearest obstacle point; the distance is `limit` if none is nearer."""
     grid, outlines = obstacles.grid, obstacles.outlines
-    least, best_x, best_y = limit, x, y
+    least, best_x, best_y, best = limit, x, y, -1
     reach = min(limit, 2 * grid.cell_m)
     while True:
         for row in range(row_of(grid, y - reach), row_of(grid, y + reach) + 1):
             first, last = row_span(grid, row, x - reach, x + reach)
-            for slot in range(first, last):
+            for slot in rows_between(first, last):
                 index = grid.items[slot]
-                if box_distance(outlines.boxes, index, x, y) < least:
+                if index != best and box_distance(outlines.boxes, index, x, y) < least:
                     px, py = nearest_on_outline(outlines, index, x, y)
                     if norm(px - x, py - y) < least:
-                        least, best_x, best_y = norm(px - x, py - y), px, py
+                        least, best_x, best_y, best = norm(px - x, py - y), px, py, index
         if least <= reach or reach > 1e9:
             return least, best_x, best_y
         reach = min(least, 2 * reach)
@@ -100,11 +100,10 @@ def footprint_gap(
     least, nearest = limit, -1
     for row in range(row_of(grid, y - deep - limit), row_of(grid, y + deep + limit) + 1):
         first, last = row_span(grid, row, x - wide - limit, x + wide + limit)
-        for slot in range(first, last):
+        for slot in rows_between(first, last):
             index = grid.items[slot]
-            if max(boxes[index, 0] - x, x - boxes[index, 2]) - wide >= least:
-                continue
-            if max(boxes[index, 1] - y, y - boxes[index, 3]) - deep >= least:
+            dx, dy = box_offsets(boxes, index, x, y)
+            if (dx - wide >= least) | (dy - deep >= least):
                 continue
             gap = rectangle_gap(outlines, index, x, y, cos, sin, half, least)
             if gap < least:

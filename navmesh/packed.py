@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from navmesh.compiled import kernel, leaf
+from navmesh.compiled import kernel, leaf, leaf_inlined
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -112,7 +112,7 @@ def rows_between(first: int, last: int) -> Any:
     return range(unsigned(first), unsigned(last))
 
 
-@leaf
+@leaf_inlined
 def fit_box(points: Floats, starts: Ints, boxes: Floats, shape: int) -> None:
     width = points.shape[1]
     for axis in range(width):

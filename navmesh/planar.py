@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from navmesh.compiled import leaf
-from navmesh.packed import Floats, Packed, rows_between
+from navmesh.compiled import leaf, leaf_inlined
+from navmesh.packed import Floats, Packed, rows_between, unsigned
 
 
 @leaf
@@ -36,14 +36,20 @@ def segments_cross(
     return (vx * (ay - cy) > vy * (ax - cx)) != (vx * (by - cy) > vy * (bx - cx))
 
 
-@leaf
+@leaf_inlined
+def box_offsets(boxes: Floats, index: int, x: float, y: float) -> tuple[float, float]:
+    """How far outside a box a point is along each axis. Inside, it is negative."""
+    at = unsigned(index)
+    return max(boxes[at, 0] - x, x - boxes[at, 2]), max(boxes[at, 1] - y, y - boxes[at, 3])
+
+
+@leaf_inlined
 def box_distance(boxes: Floats, index: int, x: float, y: float) -> float:
-    dx = max(boxes[index, 0] - x, x - boxes[index, 2], 0.0)
-    dy = max(boxes[index, 1] - y, y - boxes[index, 3], 0.0)
-    return norm(dx, dy)
+    dx, dy = box_offsets(boxes, index, x, y)
+    return norm(max(dx, 0.0), max(dy, 0.0))
 
 
-@leaf
+@leaf_inlined
 def nearest_on_outline(outlines: Packed, index: int, x: float, y: float) -> tuple[float, float]:
     """The outline's nearest point to (x, y), which is (x, y) itself if that is inside."""
     points, first, last = outlines.points, outlines.starts[index], outlines.starts[index + 1]
@@ -82,7 +88,7 @@ def crosses_outline(
     return False
 
 
-@leaf
+@leaf_inlined
 def rectangle_gap(
     outlines: Packed,
     index: int,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from navmesh.compiled import kernel, leaf
+from navmesh.compiled import kernel, leaf, leaf_inlined
 from navmesh.packed import Floats, Ints, Packed, from_starts, rows_between, unsigned
 from navmesh.planar import norm
 from navmesh.tolerances import GRAZE_M, OUTLINE_M
@@ -23,7 +23,7 @@ def slice_each(solids: Packed, which: Ints, lows: Floats, highs: Floats) -> Pack
     return from_starts(*_outlines(solids.points, solids.starts, which, lows * 1.0, highs * 1.0))
 
 
-@leaf
+@leaf_inlined
 def _farthest(points: Floats, first: int, last: int, dx: float, dy: float, dz: float) -> int:
     best, most = unsigned(first), -np.inf
     for row in rows_between(first, last):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from navmesh.compiled import kernel, leaf
+from navmesh.compiled import kernel, leaf, leaf_inlined
 from navmesh.packed import Flags, Floats, Packed, rows_between, unsigned
 from navmesh.tolerances import GRAZE_M
 
@@ -45,7 +45,7 @@ def transformed(transform: Floats, point: Vector) -> Vector:
     )
 
 
-@leaf
+@leaf_inlined
 def _support(points: Floats, first: int, last: int, direction: Vector) -> Vector:
     best, most = unsigned(first), -np.inf
     for index in rows_between(first, last):
@@ -55,7 +55,7 @@ def _support(points: Floats, first: int, last: int, direction: Vector) -> Vector
     return row(points, best)
 
 
-@leaf
+@leaf_inlined
 def _nearest_in_triangle(w: Vector, a: Vector, b: Vector) -> tuple[Vector, Vector, Vector, int]:
     """The point nearest the origin on a feature with `w` in it, and its other corners."""
     u, v = minus(a, w), minus(b, w)
@@ -134,7 +134,7 @@ def sunk_pairs(own: Packed, others: Packed, depth: float) -> Flags:
     return sunk
 
 
-@leaf
+@leaf_inlined
 def box_round(ends: Floats, margin: float) -> tuple[Vector, Vector]:
     """Of a segment, and a little more than `margin`. It rules out most solids cheaply."""
     (ax, ay, az), (bx, by, bz), pad = row(ends, 0), row(ends, 1), margin + GRAZE_M
@@ -142,7 +142,7 @@ def box_round(ends: Floats, margin: float) -> tuple[Vector, Vector]:
     return low, (max(ax, bx) + pad, max(ay, by) + pad, max(az, bz) + pad)
 
 
-@leaf
+@leaf_inlined
 def is_apart(boxes: Floats, index: int, low: Vector, high: Vector) -> bool:
     apart, at = False, unsigned(index)
     for axis in range(3):
@@ -150,7 +150,7 @@ def is_apart(boxes: Floats, index: int, low: Vector, high: Vector) -> bool:
     return apart
 
 
-@leaf
+@leaf_inlined
 def segment_meets_box(ends: Floats, boxes: Floats, index: int, margin: float) -> bool:
     enter, leave = 0.0, 1.0
     for axis in (2, 0, 1):
@@ -164,7 +164,7 @@ def segment_meets_box(ends: Floats, boxes: Floats, index: int, margin: float) ->
     return enter <= leave
 
 
-@leaf
+@leaf_inlined
 def segment_touches(ends: Floats, solids: Packed, index: int, margin: float) -> bool:
     if not segment_meets_box(ends, solids.boxes, index, margin):
         return False

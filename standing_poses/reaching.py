@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from navmesh.compiled import kernel, leaf
+from navmesh.compiled import kernel, leaf, leaf_inlined
 from navmesh.packed import Flags, Floats, Ints, Packed
 from standing_poses.hulls import box_round, is_apart, segment_meets_box, segment_touches
 
@@ -33,7 +33,7 @@ class Goal(NamedTuple):
     blame: Ints
 
 
-@leaf
+@leaf_inlined
 def _is_in_reach(goal: Goal, column: int, level: int, x: float, y: float) -> bool:
     dx, dy = goal.points[column, level, 0] - x, goal.points[column, level, 1] - y
     squared = dx * dx + dy * dy

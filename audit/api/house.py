@@ -74,7 +74,8 @@ def scan(
 
     earlier = [read_manifest(given)] if given else []
     with collector_paused():
-        manifest, _ = scan_house(files, workspace.options, earlier)
+        # The scene is freed here, before the collector would walk it.
+        manifest = scan_house(files, workspace.options, earlier)[0]
     for old in earlier:
         check_same_house(old, manifest, files)
     return House(manifest, files=files)

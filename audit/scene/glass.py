@@ -20,6 +20,7 @@ _FIRST_HIDDEN_GROUP = 3
 _PANEL_M = 0.1
 # A collider is probed at its middle and this far out to its corners, for a visual this near.
 _PROBE_SHARE, _SKIN_M = 0.5, 0.1
+_DIAGONALS = np.array([[1, 0.9], [1, -0.9], [-1, 0.9], [-1, -0.9]])
 
 
 def find_glass(items: list[Item], solids: Packed, geoms: list[Geom], shapes: Shapes) -> Flags:
@@ -88,17 +89,19 @@ def _are_bare(colliders: Packed, opaque: list[Geom], shapes: Shapes) -> Flags:
                 drawn.append(shapes.solids([geom._replace(meshes=[asset])])[0])
             else:  # Its file is missing, and a finding says so.
                 return np.zeros(colliders.size, bool)
-    surfaces = join(*drawn)
-    return np.array([_is_bare(points, surfaces) for points in colliders.shapes()], bool)
+    starts, reach = _probes(colliders.shapes())
+    return np.asarray(can_see(join(*drawn), starts - reach, starts + reach).any(axis=1))
 
 
-def _is_bare(points: Floats, surfaces: Packed) -> bool:
-    centre = points.mean(axis=0)
-    across, *along = np.linalg.eigh((points - centre).T @ (points - centre))[1].T
-    reach = (np.ptp(points @ across) / 2 + _SKIN_M) * across
-    directions = np.array([[1, 0.9], [1, -0.9], [-1, 0.9], [-1, -0.9]]) @ along
-    corners = points[(points @ directions.T).argmax(axis=0)]
-    starts = np.vstack([centre, centre + _PROBE_SHARE * (corners - centre)])
-    low, high = starts.min(axis=0) - np.abs(reach), starts.max(axis=0) + np.abs(reach)
-    is_far = ((surfaces.boxes[:, :3] > high) | (surfaces.boxes[:, 3:] < low)).any(axis=1)
-    return bool(can_see(surfaces, starts - reach, starts + reach, is_far).any())
+def _probes(hulls: list[Floats]) -> tuple[Floats, Floats]:
+    """By hull and probe, the middle of a line across its thinnest way, and half of that line."""
+    centres = np.array([points.sum(axis=0) / len(points) for points in hulls])
+    offsets = [points - centre for points, centre in zip(hulls, centres, strict=True)]
+    axes = np.linalg.eigh([each.T @ each.copy() for each in offsets])[1].transpose(0, 2, 1)
+    across = axes[:, :1]
+    ways = np.concatenate([across, -across, _DIAGONALS @ axes[:, 1:]], axis=1)
+    ends = np.array([p[(p @ w.T).argmax(axis=0)] for p, w in zip(hulls, ways, strict=True)])
+    thickness = ((ends[:, :1] - ends[:, 1:2]) * across).sum(axis=2, keepdims=True)
+    middles = centres[:, None]
+    starts = np.concatenate([middles, middles + _PROBE_SHARE * (ends[:, 2:] - middles)], axis=1)
+    return starts, (thickness / 2 + _SKIN_M) * across

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from navmesh.compiled import leaf
-from navmesh.packed import Floats, Packed
+from navmesh.compiled import leaf, leaf_inlined
+from navmesh.packed import Floats, Packed, rows_between, unsigned
 
 
 @leaf
@@ -36,14 +36,20 @@ def segments_cross(
     return (vx * (ay - cy) > vy * (ax - cx)) != (vx * (by - cy) > vy * (bx - cx))
 
 
-@leaf
+@leaf_inlined
+def box_offsets(boxes: Floats, index: int, x: float, y: float) -> tuple[float, float]:
+    """How far outside a box a point is along each axis. Inside, it is negative."""
+    at = unsigned(index)
+    return max(boxes[at, 0] - x, x - boxes[at, 2]), max(boxes[at, 1] - y, y - boxes[at, 3])
+
+
+@leaf_inlined
 def box_distance(boxes: Floats, index: int, x: float, y: float) -> float:
-    dx = max(boxes[index, 0] - x, x - boxes[index, 2], 0.0)
-    dy = max(boxes[index, 1] - y, y - boxes[index, 3], 0.0)
-    return norm(dx, dy)
+    dx, dy = box_offsets(boxes, index, x, y)
+    return norm(max(dx, 0.0), max(dy, 0.0))
 
 
-@leaf
+@leaf_inlined
 def nearest_on_outline(outlines: Packed, index: int, x: float, y: float) -> tuple[float, float]:
     """The outline's nearest point to (x, y), which is (x, y) itself if that is inside."""
     points, first, last = outlines.points, outlines.starts[index], outlines.starts[index + 1]
@@ -51,7 +57,7 @@ def nearest_on_outline(outlines: Packed, index: int, x: float, y: float) -> tupl
     best_x, best_y, least = x, y, np.inf
     # Rounding can put a point that is in line with a segment on the inner side of both its edges.
     has_no_inside = last - first < 3
-    for row in range(first, last):
+    for row in rows_between(first, last):
         bx, by = points[row, 0], points[row, 1]
         if has_no_inside or (bx - ax) * (y - ay) <= (by - ay) * (x - ax):
             px, py = nearest_on_segment(x, y, ax, ay, bx, by)
@@ -82,7 +88,7 @@ def crosses_outline(
     return False
 
 
-@leaf
+@leaf_inlined
 def rectangle_gap(
     outlines: Packed,
     index: int,
@@ -101,7 +107,7 @@ def rectangle_gap(
     points, first, last = outlines.points, outlines.starts[index], outlines.starts[index + 1]
     least_u = least_v = np.inf
     most_u = most_v = -np.inf
-    for row in range(first, last):
+    for row in rows_between(first, last):
         dx, dy = points[row, 0] - x, points[row, 1] - y
         u, v = dx * cos + dy * sin, dy * cos - dx * sin
         least_u, most_u = min(least_u, u), max(most_u, u)

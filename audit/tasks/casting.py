@@ -66,10 +66,12 @@ class Casting:
 
     def cast(self, places: Mapping[str, Place]) -> Cast | None:
         """For some or all of the task's places, by role. The house's own things come first."""
+        tried = []
         for use_own, rank in _TRIES:
             cast = dict(self._parts(places, use_own, rank))
-            if any(part.missing and not part.offer for part in cast.values()):
+            if cast in tried or any(part.missing and not part.offer for part in cast.values()):
                 continue
+            tried.append(cast)
             gone = [item.id for part in cast.values() for item in part.own] + self.rivals(cast)
             if all(
                 self._fitter.holds(place, self._loads(place, role, cast), gone)

@@ -1,5 +1,6 @@
 """Whether things fit in a house's places, by the same packing that placing starts from."""
 
+import math
 from collections.abc import Collection, Sequence
 from functools import cache
 
@@ -51,10 +52,15 @@ class Fitter:
 
     def _fits(self, row: int, loads: tuple[Load, ...], gone: frozenset[str]) -> bool:
         space = self._spaces[row]
-        centre, reach = np.asarray(space.centre)[:2], np.hypot(*np.asarray(space.size)[:2]) / 2
+        centre, (width, depth, height) = np.asarray(space.centre), np.asarray(space.size).tolist()
+        cos, sin = abs(math.cos(space.yaw)), abs(math.sin(space.yaw))
+        reach = np.array([cos * width + sin * depth, sin * width + cos * depth, height]) / 2
         boxes = self._boxes
-        near = ((boxes[:, :2] < centre + reach) & (boxes[:, 3:5] > centre - reach)).all(axis=1)
+        near = ((boxes[:, :3] < centre + reach) & (boxes[:, 3:] > centre - reach)).all(axis=1)
         taken = [k for k in np.flatnonzero(near).tolist() if self._ids[k] not in gone]
+        is_alone = not taken and len(loads) == loads[0].number == 1
+        if is_alone and (self._room[row] >= loads[0].way[:3]).all():  # The usual case.
+            return True
         return fit(space, loads, boxes[taken]) is not None
 
 

@@ -1,7 +1,6 @@
 """The files of a furnished house: its MJCF, metadata and house JSON, and the ids that it keeps."""
 
 import copy
-import json
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +12,6 @@ from xml.etree.ElementTree import tostring
 
 import mujoco
 import numpy as np
-from msgspec.structs import replace
 
 from audit.furnishing.search import Placed
 from audit.library.index import asset_hash
@@ -23,8 +21,8 @@ from audit.mjcf.standalone import standalone
 from audit.scene.house_files import HouseFiles
 from audit.scene.identity import ROOM_BODY
 from audit.stage.importing import Y_UP, import_asset, read_asset
-from reports.files.disk import read_json, to_json
-from reports.records.layout import Navmesh
+from audit.stage.saving import inherited_ids, json_bytes
+from reports.files.disk import read_json
 from reports.records.manifest import Manifest
 
 
@@ -36,9 +34,10 @@ class HouseWriter:
         self._root = standalone(read_document(str(files.xml), paths), paths)
         self._metadata = _read_if_there(files.metadata) or {"objects": {}}
         self._plan = _read_if_there(files.house_json)
+        self._comment = files.origin.comment()
         self._asset = cache(read_asset)
         for item in manifest.objects:
-            # The new house lies outside the tree, so a scan may not have the library to ask.
+            # The new house may outlive the tree, and a scan then has no library to ask.
             if item.type_source in ("library", "annotations"):
                 entry = self._metadata["objects"].setdefault(item.body, {})
                 entry.update(category=item.type, asset_id=item.asset_id)
@@ -79,18 +78,14 @@ class HouseWriter:
             }
             if plan:
                 plan.setdefault("objects", []).append(_plan_entry(each, object_id))
-        files = {to.inherited_ids: to_json(_ids_only(ids)), to.metadata: _json(metadata)}
+        files = {to.inherited_ids: inherited_ids(ids), to.metadata: json_bytes(metadata)}
         if plan:
-            files[to.house_json] = _json(plan)
-        return files | {to.xml: tostring(root, "unicode").encode() + b"\n"}
+            files[to.house_json] = json_bytes(plan)
+        return files | {to.xml: self._comment + tostring(root, "unicode").encode() + b"\n"}
 
 
 def _read_if_there(path: Path) -> dict[str, Any] | None:
     return read_json(path, dict[str, Any]) if path.exists() else None
-
-
-def _json(value: object) -> bytes:
-    return json.dumps(value, indent=1).encode() + b"\n"
 
 
 def _room_number(placed: Placed) -> int:
@@ -119,20 +114,3 @@ def _plan_entry(placed: Placed, object_id: str) -> dict[str, Any]:
         "position": {"x": round(x, 6), "y": round(z, 6), "z": round(y, 6)},
         "rotation": {"x": 0.0, "y": round(90 - math.degrees(facing), 6) % 360, "z": 0.0},
     }
-
-
-def _ids_only(manifest: Manifest) -> Manifest:
-    """Less what ties no address to anything."""
-    return replace(
-        manifest,
-        house=replace(manifest.house, digest=""),
-        navmesh=Navmesh(area_m2=0.0, islands=[], vertices=[], triangles=[]),
-        solids=[],
-        poses=[],
-        unreachable=[],
-        costs_m=[],
-        gaps=[],
-        hiding_places=[],
-        findings=[],
-        tasks=[],
-    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit.mjcf.trees import VERSION_FOLDER, find_trees, tree_of
+from audit.scene.origin import Origin, read_origin
 
 HOUSE_FILE = re.compile(r"((?:train|val|test)_\d+|FloorPlan\d+)(_physics)?(_ceiling)?\.xml")
 PLAIN = "_plain"
@@ -26,8 +27,23 @@ class HouseFiles:
 
     @property
     def trees(self) -> list[Path]:
-        own = tree_of(self.xml)
-        return [own] if own else find_trees(self.assets)
+        """A house that we wrote lies in no tree, and has its original's unless one is named."""
+        if own := tree_of(self.xml):
+            return [own]
+        origin = None if self.assets else read_origin(self.xml)
+        noted = [Path(tree) for tree in origin.trees if os.path.isdir(tree)] if origin else []
+        return noted or find_trees(self.assets)
+
+    @property
+    def original_name(self) -> str:
+        """Its own, or that of the house that it was furnished or staged from."""
+        origin = read_origin(self.xml)
+        return origin.house if origin else self.name
+
+    @property
+    def origin(self) -> Origin:
+        """What a house that is made from this one says of it."""
+        return Origin(self.original_name, [str(tree) for tree in self.trees])
 
     @property
     def other_variant(self) -> "HouseFiles | None":
@@ -47,7 +63,7 @@ class HouseFiles:
 
     @property
     def inherited_ids(self) -> Path:
-        """A furnished house has beside it the ids of the house that it was made from."""
+        """A furnished or staged house has beside it the ids of the house that it was made from."""
         return self.xml.with_name(f"{self.xml.stem.removesuffix('_ceiling')}_inherited_ids.json")
 
 

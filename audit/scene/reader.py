@@ -98,7 +98,7 @@ def read_scene(
     planes = [geom for _, geom in sourced[collider_count:] if geom.collides]
     finder = FloorFinder(items, planes, solids, owners[:count], fixed, shapes)
     classify(items, solids, moving, shapes, finder.level)
-    floor = finder.find(files.name, plan)
+    floor = finder.find(files.original_name, plan)
 
     originals = np.array(
         [k if i.copy_of is None else i.copy_of for k, i in enumerate(items)], np.int64

@@ -1,7 +1,6 @@
 """The user's house, whole, with things added, moved, recoloured or removed, and joints set."""
 
 import copy
-import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,16 +13,15 @@ from audit.house import House
 from audit.mjcf.standalone import compile_tree
 from audit.mjcf.trees import find_trees
 from audit.options import UsageError, unknown_name
-from audit.scene.house_files import from_path
 from audit.stage.colours import Colour, colour_of
 from audit.stage.contents import Contents, Placed
 from audit.stage.original import original_of
 from audit.stage.places import Region, Relation
 from audit.stage.placing import Placer, Request
+from audit.stage.saving import save_stage
 from audit.stage.search import Search
 from audit.stage.writing import Motions, Script
 from navmesh import AuditError
-from reports.files.disk import read_bytes, write_whole
 from reports.records.coordinates import XY, XYZ
 from reports.records.poses import Pose
 
@@ -168,25 +166,8 @@ class Stage:
         return model, data
 
     def save(self, path: PathLike) -> Path:
-        """Writes the MJCF, and beside it the metadata and rooms that a scan of it reads."""
-        files, saved = self._contents.original.files, from_path(Path(path))
-        if saved.xml.suffix != ".xml":
-            raise UsageError(f"A stage is saved as a file that ends in .xml, not as {path}.")
-        trees = (tree.resolve() for tree in (*files.trees, *self._trees))
-        is_own = saved.metadata.resolve() == files.metadata.resolve()
-        if is_own or any(map(saved.xml.parent.resolve().is_relative_to, trees)):
-            raise UsageError(f"{path} is among the house's own files, which are only read.")
-        script = self._script()
-        if script.entries:
-            write_whole(saved.metadata, json.dumps({"objects": script.entries}, indent=1))
-        for own, copied in (
-            (files.house_json, saved.house_json),
-            (files.inherited_ids, saved.inherited_ids),
-        ):
-            if own.exists():
-                write_whole(copied, read_bytes(own))
-        write_whole(saved.xml, tostring(script.tree, "unicode"))
-        return saved.xml
+        """Writes the MJCF, and beside it what a scan of it reads. Replaces only a saved stage."""
+        return save_stage(Path(path), self._contents, self._script(), self._trees)
 
     def _script(self) -> Script:
         return Script(self._contents, self._values, self._colours)

@@ -184,6 +184,9 @@ def test_accept_turns_poses_down(house):
         (lambda s: s.place("Cup", TABLE, colour="blu"), "Did you mean 'blue'"),
         (lambda s: s.place(DRESSER, TABLE), "cannot be moved"),
         (lambda s: s.place(MUG, MUG), "its own place"),
+        (lambda s: s.place(MUG, MUG.lower()), "its own place"),
+        (lambda s: s.place("tableware", TABLE), "Objaverse's assets, and none"),
+        (lambda s: s.place_all("Cup", 2.0, TABLE), "whole number.* not 2.0 of Cup"),
         (lambda s: s.place_all(MUG, 2, TABLE), "type or asset"),
         (lambda s: s.set_joint(DRAWER, 5), "goes from 0 to"),
         (lambda s: (s.remove(MUG), s.place("Pen", MUG)), "has been removed"),
@@ -194,3 +197,14 @@ def test_accept_turns_poses_down(house):
 def test_bad_input_is_named(house, call, said):
     with pytest.raises(audit.AuditError, match=said):
         call(audit.Stage(house))
+
+
+def test_keyframes_go_once_they_would_put_something_back(tmp_path):
+    xml = furnished().write(tmp_path)
+    xml.write_text(xml.read_text().replace("</mujoco>", "<keyframe><key/></keyframe></mujoco>"))
+    house = audit.scan(xml)
+    painted, moved, opened = (audit.Stage(house) for _ in range(3))
+    painted.recolour(MUG, "red")
+    moved.place(MUG, DRAWER)
+    opened.set_joint(DRAWER, 0.1)
+    assert [stage.compile()[0].nkey for stage in (painted, moved, opened)] == [1, 0, 0]

@@ -47,7 +47,8 @@ class Placer:
 
     def move(self, contents: Contents, owner: int) -> list[Found]:
         subject, others = own_subject(contents, owner), contents.without(owner)
-        if self.request.place in contents.owners and contents.owners[self.request.place] == owner:
+        place = self.request.place
+        if subject.id in (place, contents.original.house.objects.spelled(place)):
             raise NoPlacementError(f"{subject.id} cannot be its own place.")
         if found := self.search.find(others, self._regions(others), subject):
             return [found]

@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import tostring
@@ -117,11 +118,12 @@ class Stage:
         accept: Callable[[Placement], bool] | None = None,
     ) -> list[Placement]:
         """Adds several copies of one asset, side by side or `stacked`: all of them, or none."""
-        if number < 1 or self._is_an_id(thing):
+        if not isinstance(number, Integral) or number < 1 or self._is_an_id(thing):
             raise UsageError(
-                f"place_all adds 1 or more of a type or asset, not {number} of {thing}."
+                f"place_all adds a whole number, 1 or more, of a type or asset, not {number!r} of"
+                f" {thing}."
             )
-        request = Request(thing, place, relation, number, stacked)
+        request = Request(thing, place, relation, int(number), stacked)
         return self._place(request, colour, in_sight, accept)
 
     def remove(self, *things: str) -> None:

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from audit.library.household import GROUP_NOUNS
 from audit.library.index import asset_hash
 from audit.mjcf.file_cache import signature
 from audit.options import unknown_name
@@ -20,6 +21,7 @@ from audit.survey.addresses import instance_prefix
 from audit.things.catalogue import Candidates, Thing, listing, measure, thing_with_id, things_of
 from audit.things.resting import Rest
 from audit.things.shapes import Shape
+from audit.things.sources import type_key
 
 # So many are tried at random, and the rest from the smallest up.
 _AT_RANDOM = 3
@@ -45,6 +47,11 @@ def assets_named(name: str, trees: Sequence[Path], rng: np.random.Generator) -> 
         things, more = thing_with_id(name, trees)
         skipped = skipped | more
     if not things and not skipped:
+        if type_key(name) in map(type_key, GROUP_NOUNS):
+            raise NoPlacementError(
+                f"'{name}' is a household group of Objaverse's assets, and none of them is"
+                " installed. Install some, or name a type, such as Cup."
+            )
         raise unknown_name("thing, asset or type", name, listing(trees).names())
     skipped = dict(skipped)  # The catalogue keeps its own.
     drawn = [things[k] for k in rng.permutation(len(things))]

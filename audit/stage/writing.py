@@ -68,7 +68,7 @@ class Script:
         self._bodies = {body.get("name"): body for body in self.tree.iterfind("worldbody//body")}
         self._parents = {child: each for each in self.tree.iter() for child in each}
         motions = Motions(original, values)
-        self._set_joints(motions, values)
+        joints_moved = self._set_joints(motions, values)
         self._carry_riders(motions)
         self._remove([owner for owner in sorted(contents.removed) if owner < original.ground])
         for placed in contents.placed.values():
@@ -76,8 +76,8 @@ class Script:
         for owner, colour in colours.items():
             if owner not in contents.removed:
                 self._paint(owner, colour)
-        if contents.removed or any(placed.subject.asset for placed in contents.placed.values()):
-            # A keyframe lists every joint in order, and these are no longer the same joints.
+        if contents.removed or contents.placed or joints_moved:
+            # A keyframe lists every joint in order, and would put back what has been moved.
             self.tree[:] = [child for child in self.tree if child.tag != "keyframe"]
 
     def _element(self, name: str) -> Element:
@@ -100,8 +100,8 @@ class Script:
         set_pose(body, *as_pose(transform))
         return body
 
-    def _set_joints(self, motions: Motions, values: Mapping[int, float]) -> None:
-        """As MolmoSpaces writes an open door: the body is moved, and `ref` says by how much."""
+    def _set_joints(self, motions: Motions, values: Mapping[int, float]) -> bool:
+        """Says if any was set. As in MolmoSpaces, the body is moved and `ref` says by how much."""
         scene, moved = self._contents.original.scene, dict[str, Floats]()
         for part, joint in enumerate(scene.joints):
             raw, value = joint.raw, values.get(part, joint.raw.value)
@@ -113,6 +113,7 @@ class Script:
             elements = self._repose(body.name, local).findall("joint")
             ref = value * (per_radian(self.tree) if raw.kind == "hinge" else 1)
             elements[body.joint_names.index(raw.name)].set("ref", numbers(ref))
+        return bool(moved or values)
 
     def _carry_riders(self, motions: Motions) -> None:
         contents = self._contents

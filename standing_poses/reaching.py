@@ -112,7 +112,7 @@ def find_line(
     levels = goal.points.shape[1]
     combinations, start = len(columns) * levels * len(shoulders), int(abs(x + 3 * y) * 1000)
     for attempt in range(min(tries, combinations + 2)):
-        pick = attempt if attempt < 2 else (attempt * _STRIDE + start) % combinations
+        pick = (attempt if attempt < 2 else attempt * _STRIDE + start) % combinations
         shoulder, pick = shoulders[pick % len(shoulders)], pick // len(shoulders)
         column, level = columns[pick // levels], pick % levels
         if not _is_in_reach(goal, column, level, x, y):

@@ -11,6 +11,7 @@ import msgspec
 
 from navmesh import AuditError
 from reports.files import names, store
+from reports.files.calibrations import calibrations_in
 from reports.files.houses_table import read_rows
 from reports.files.text import natural
 from reports.plots.chart import Chart
@@ -54,7 +55,7 @@ def write_report(out: Path, track: Progress = no_progress, draw_each: DrawEach =
     found = [file.parent.relative_to(out).as_posix() for file in store.manifests_in(out)]
     contents.phase0 = _read(out / names.PHASE0, Phase0, contents.problems)
     contents.inventory = _read(out / names.INVENTORY, Inventory, contents.problems)
-    for file in store.calibrations_in(out):
+    for file in calibrations_in(out):
         if calibration := _read(file, Calibration, contents.problems):
             contents.calibrations[file.stem] = calibration
     if not (found or failed or contents.phase0 or contents.inventory or contents.calibrations):

@@ -184,7 +184,7 @@ def test_joints_with_no_range_no_collider_or_a_ball(tmp_path):
 @pytest.mark.parametrize("openness", [0, 0.8])
 def test_a_slide_that_the_house_json_opened(tmp_path, openness):
     kit = one_room()
-    kit.place(f.chest("Dresser", 1.0, 0.8, 0.45, 1), 2.0, 3.7)
+    kit.place(f.chest("Dresser", 1.0, 0.35, 0.45, 1), 2.0, 3.7, z=0.45)
     kit.plan["objects"][0]["openness"] = openness
     house = audit.scan(kit.write(tmp_path))
     assert subjects(house, "opened-without-ref") == (list(house.joints) if openness else [])

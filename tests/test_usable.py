@@ -17,6 +17,7 @@ from audit.house import approaches
 from audit.scene.locate import Locator
 from audit.tasks.places import usable_places
 from reports.records.summary import summarise
+from reports.records.usability import Usability
 from tests.full_model import FullModel, touched_on_the_way
 from tests.oracle import faults_of
 from tests.small_houses import one_room, two_rooms
@@ -57,7 +58,7 @@ def test_every_answer_about_a_new_manifest_agrees(demo):
     for joint in demo.joints.values():
         assert joint.usable == demo.usable(joint.id, "open")
         assert joint.usable or demo.why_not(joint.id, "open")
-    assert all(demo.usable(place.space.id) for place in usable_places(manifest))
+    assert all(demo.usable(place.space.id) for place in usable_places(Usability(manifest)))
     assert all(map(demo.usable, demo.move_to_choices()))
 
 
@@ -94,7 +95,7 @@ def test_an_old_manifest_gives_no_yes_for_a_room_that_only_the_disk_enters(tmp_p
     manifest.robot = WIDE
     house = reloaded(manifest)
     assert house.move_to_choices() == ["LivingRoom"]
-    assert not list(usable_places(manifest))
+    assert not list(usable_places(Usability(manifest)))
     summary = summarise(manifest, "")
     assert (summary.rooms_cut_off, summary.receptacles_reachable) == (1, 0)
 
@@ -181,7 +182,7 @@ def test_an_old_reach_pose_that_needs_its_door_wider_than_it_is_pulled_is_no_yes
     assert house.usable(FRIDGE_DOOR, "open")
     assert "further open" in house.why_not(FRIDGE_DOOR)
     assert FRIDGE_DOOR not in house.move_to_choices()
-    assert FRIDGE_DOOR not in [place.address for place in usable_places(manifest)]
+    assert FRIDGE_DOOR not in [place.address for place in usable_places(Usability(manifest))]
 
 
 def test_an_old_joint_with_no_pose_is_not_usable_whatever_its_flag(demo):
@@ -253,7 +254,7 @@ def test_the_order_of_opening_does_not_ride_on_the_order_of_keys(tmp_path):
             (tmp_path / "saved.json").write_text(json.dumps(stored))
             saved = audit.load(tmp_path / "saved.json")
             assert saved.joints_to_open("inst:thor:Demo_Mug_1:0") == order
-            inner = (p for p in usable_places(saved.manifest) if p.address == order[1])
+            inner = (p for p in usable_places(Usability(saved.manifest)) if p.address == order[1])
             assert {tuple(place.guards) for place in inner} == {tuple(order)}
 
 

@@ -10,8 +10,9 @@ from audit.batch.workspace import DEFAULT_WORKSPACE, PathLike, Workspace
 from audit.house import House, Location
 from audit.options import UsageError
 from navmesh import AuditError, Robot
+from reports.files.calibrations import find_calibration
 from reports.files.failures import check_not_stale
-from reports.files.store import find_calibration, manifest_file, read_manifest
+from reports.files.store import manifest_file, read_manifest
 from reports.records.calibration import Calibration, Drive, Pace
 from reports.records.manifest import DoorState
 

@@ -14,10 +14,11 @@ from audit.phase0 import answers
 from audit.phase0.census import Census, Reach
 from audit.phase0.contradictions import find_contradictions
 from navmesh import ROBOTS, AuditError
+from reports.files.calibrations import calibrations_in
 from reports.files.disk import to_json, write_whole
 from reports.files.names import PHASE0, PHASE0_TEXT
 from reports.files.phase0 import to_markdown
-from reports.files.store import calibrations_in, read_manifest
+from reports.files.store import read_manifest
 from reports.records.calibration import Calibration, Pace
 from reports.records.inventory import Inventory
 from reports.records.manifest import SCHEMA_VERSION

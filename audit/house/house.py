@@ -24,7 +24,7 @@ from navmesh.boundary import OFF_MESH
 from navmesh.following import ARRIVED_M
 from navmesh.obstacles import roomiest_yaw
 from navmesh.packed import Floats
-from reports.files.store import find_calibration
+from reports.files.calibrations import find_calibration
 from reports.records.calibration import Calibration
 from reports.records.cut_off import why_cut_off
 from reports.records.manifest import Manifest

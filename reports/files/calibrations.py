@@ -1,15 +1,15 @@
-"""Writes a calibration and its episodes, apart from those of other robots, bases and paces."""
+"""Writes and finds a calibration and its episodes, apart from those of other robots, bases and paces."""
 
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from navmesh import AuditError
+from navmesh import AuditError, Robot
 from reports.files.disk import to_json, write_whole
 from reports.files.names import CALIBRATION, EPISODES
-from reports.files.store import calibrations_in, read_record
+from reports.files.store import read_record
 from reports.files.text import file_name
-from reports.records.calibration import Calibration, Episodes
+from reports.records.calibration import Calibration, Episodes, Pace
 
 
 def write_calibration(calibration: Calibration, episodes: Episodes, out: Path) -> list[Path]:
@@ -38,3 +38,25 @@ def _file_for(calibration: Calibration, out: Path) -> Path:
 
 def _subject(calibration: Calibration) -> tuple[object, ...]:
     return calibration.robot, calibration.base_speed.pace, calibration.base_speed.base
+
+
+def calibrations_in(out: Path) -> list[Path]:
+    """The first that was made, then those for other robots, bases and paces."""
+    return [*out.glob(CALIBRATION), *sorted(out.glob(f"{Path(CALIBRATION).stem}.*.json"))]
+
+
+def find_calibration(manifest: Path | None, robot: Robot, pace: Pace | None = None) -> Calibration:
+    """The robot's, in the manifest's output folder. With no `pace`, MolmoSpaces' comes first."""
+    folders = manifest.absolute().parents[2:4] if manifest else []
+    files = next(filter(None, map(calibrations_in, folders)), [])
+    every = [read_record(file, Calibration) for file in files]
+    fitting = [c for c in every if c.robot == robot and pace in (None, c.timing_model.pace)]
+    if fitting:
+        return min(fitting, key=lambda each: each.timing_model.pace != "molmospaces")
+    wanted = f"{robot.name} at the {pace} pace" if pace else robot.name
+    others = ", ".join(f"{each.robot.name} ({each.timing_model.pace})" for each in every)
+    there = f" Those there are for another robot or pace: {others}." if others else ""
+    raise AuditError(
+        f"travel_time needs a calibration for {wanted}. Run `audit calibrate` into the manifest's"
+        f" output folder, or call audit.calibrate(house).{there}"
+    )

@@ -7,10 +7,9 @@ from typing import TypeVar
 
 import msgspec
 
-from navmesh import AuditError, Robot
+from navmesh import AuditError
 from reports.files.disk import read_bytes, read_json
-from reports.files.names import CALIBRATION, DEEP_FINDINGS, MANIFEST
-from reports.records.calibration import Calibration, Pace
+from reports.files.names import DEEP_FINDINGS, MANIFEST
 from reports.records.manifest import SCHEMA_VERSION, Manifest
 from reports.records.verdicts import DeepFindings, Finding
 
@@ -67,25 +66,3 @@ def manifests_in(out: Path) -> Iterator[Path]:
     for folder in sorted(out.glob("*/*/")):
         yield from folder.glob(MANIFEST)
         yield from sorted(folder.glob(f"*/{MANIFEST}"))
-
-
-def calibrations_in(out: Path) -> list[Path]:
-    """The first that was made, then those for other robots, bases and paces."""
-    return [*out.glob(CALIBRATION), *sorted(out.glob(f"{Path(CALIBRATION).stem}.*.json"))]
-
-
-def find_calibration(manifest: Path | None, robot: Robot, pace: Pace | None = None) -> Calibration:
-    """The robot's, in the manifest's output folder. With no `pace`, MolmoSpaces' comes first."""
-    folders = manifest.absolute().parents[2:4] if manifest else []
-    files = next(filter(None, map(calibrations_in, folders)), [])
-    every = [read_record(file, Calibration) for file in files]
-    fitting = [c for c in every if c.robot == robot and pace in (None, c.timing_model.pace)]
-    if fitting:
-        return min(fitting, key=lambda each: each.timing_model.pace != "molmospaces")
-    wanted = f"{robot.name} at the {pace} pace" if pace else robot.name
-    others = ", ".join(f"{each.robot.name} ({each.timing_model.pace})" for each in every)
-    there = f" Those there are for another robot or pace: {others}." if others else ""
-    raise AuditError(
-        f"travel_time needs a calibration for {wanted}. Run `audit calibrate` into the manifest's"
-        f" output folder, or call audit.calibrate(house).{there}"
-    )

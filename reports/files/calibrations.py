@@ -1,4 +1,4 @@
-"""Writes and finds a calibration and its episodes, apart from those of other robots, bases and paces."""
+"""Calibrations and their episodes on disk: one pair of files for each robot, base and pace."""
 
 from contextlib import suppress
 from itertools import count

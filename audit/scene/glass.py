@@ -52,7 +52,7 @@ def _doubtful(
     """By joint, the colliders that may have no opaque visual in their place.
 
     A panel that is not drawn itself is doubted. If it is fixed, and its object is drawn with
-    meshes, it is taken to be made from them: reading every mesh would double a scan's time.
+    meshes, it is taken to be made from them: reading every visual mesh is slow.
     """
     glazed = {geom.joint or geom.body for geom in visuals if geom.alpha < _GLASS_ALPHA}
     has_meshes, doubtful = any(geom.kind == MESH for geom in visuals), defaultdict(list)

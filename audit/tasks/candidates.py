@@ -74,7 +74,7 @@ class Stock:
         self, spec: PlaceSpec, task: TaskSpec, casting: Casting, any_untyped_room: bool
     ) -> tuple[list[RoleChoice], str]:
         """The best first; and, if there are none, the test that the last of them failed."""
-        held = [camel_case(task.things[role].types[0]) for role in (*spec.holds, *spec.holds_all)]
+        held = [camel_case(task.things[role].types[0]) for role in spec.held]
         ranked, furthest = [], (0, "the robot can use none")
         for address, item, place in self._of_kind(spec):
             if (differences := self._differences(spec, item, place, any_untyped_room)) is None:

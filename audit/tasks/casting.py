@@ -18,7 +18,7 @@ from standing_poses.packing import Load, Way
 _TRIES = ((True, 0.5), (True, 0.0), (False, 0.5), (False, 0.25), (False, 0.0))
 
 
-class Part(NamedTuple):
+class RoleThings(NamedTuple):
     """A role's things: `own` ones, and `missing` more of `offer`.
 
     `small_enough` counts the offers that its places admit, of `offered`.
@@ -31,7 +31,7 @@ class Part(NamedTuple):
     offered: int
 
 
-Cast = dict[str, Part]
+Cast = dict[str, RoleThings]
 
 
 class Casting:
@@ -54,7 +54,7 @@ class Casting:
         None if it admits none of some role's.
         """
         takes_own, share = True, 1.0
-        for role in (*spec.holds, *spec.holds_all):
+        for role in spec.held:
             own = self._fitter.admits(place, self._own_ways[role]).tolist()
             offers = self._fitter.admits(place, self._offer_ways[role]).tolist()
             count = self._task.things[role].count
@@ -86,14 +86,14 @@ class Casting:
 
     def _parts(
         self, places: Mapping[str, Place], use_own: bool, rank: float
-    ) -> Iterator[tuple[str, Part]]:
+    ) -> Iterator[tuple[str, RoleThings]]:
         taken, looks = set[str](), dict[str, set[object]]()
         things = self._task.things
         for role in sorted(things, key=lambda role: things[role].unlike is not None):
             fits_own = np.full(len(self._own[role]), use_own)
             fits_offer = np.ones(len(self._offers[role]), bool)
             for name, place in places.items():
-                if role in (*self._task.places[name].holds, *self._task.places[name].holds_all):
+                if role in self._task.places[name].held:
                     fits_own &= self._fitter.admits(place, self._own_ways[role])
                     fits_offer &= self._fitter.admits(place, self._offer_ways[role])
             avoided = looks.get(things[role].unlike or "", set())
@@ -108,12 +108,12 @@ class Casting:
             taken |= {item.id for item in own}
             looks[role] = {*map(look_of, own), *(item.asset_id for item in own if item.asset_id)}
             looks[role] |= {offer.asset_id} if offer else set()
-            yield role, Part(own, offer, missing, len(offers), len(self._offers[role]))
+            yield role, RoleThings(own, offer, missing, len(offers), len(self._offers[role]))
 
     def _loads(self, place: Place, role: str, cast: Cast) -> list[Load]:
         """Only things of one shape stack. Where one is held, it may be the largest."""
         spec, loads = self._task.places[role], []
-        for thing in (*spec.holds, *spec.holds_all):
+        for thing in spec.held:
             part, way_in = cast[thing], partial(self._fitter.way_in, place)
             ways = Counter(way_in(self._supply.ways_of(item)) for item in part.own)
             if part.offer:

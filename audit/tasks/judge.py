@@ -7,7 +7,7 @@ from pathlib import Path
 
 from audit.tasks.binding import Binding, TooHardError, bind
 from audit.tasks.candidates import Stock
-from audit.tasks.casting import Part, look_of
+from audit.tasks.casting import RoleThings, look_of
 from audit.tasks.spec import TaskSpec, builtin_tasks, is_among
 from audit.tasks.supply import ASSUMED
 from audit.words.vocabulary import ITHOR_ROOMS, TYPE_OF_WORD
@@ -129,7 +129,7 @@ def _hosted(stock: Stock, task: TaskSpec, binding: Binding) -> Task:
     )
 
 
-def _addition(part: Part) -> str:
+def _addition(part: RoleThings) -> str:
     assert part.offer is not None
     text = f"{part.missing} {part.offer.type}"
     if part.offer.asset_id is None:

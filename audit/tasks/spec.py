@@ -49,6 +49,11 @@ class PlaceSpec(Struct, forbid_unknown_fields=True):
     looks_like: str | None = None
 
     @property
+    def held(self) -> list[str]:
+        """The things that it must have room for, one or all."""
+        return [*self.holds, *self.holds_all]
+
+    @property
     def beside(self) -> list[str]:
         """The places that must be in its room."""
         return [name for name in (self.same_object_as, self.other_door_of, self.looks_like) if name]
@@ -131,7 +136,7 @@ def _checked(table: object) -> TaskSpec:
             ) from error
         raise
     places = [name for place in task.places.values() for name in place.related]
-    things = [name for place in task.places.values() for name in (*place.holds, *place.holds_all)]
+    things = [name for place in task.places.values() for name in place.held]
     things += [thing.unlike for thing in task.things.values() if thing.unlike]
     for move in task.moves:
         if bool(move.toggle) == bool(move.thing and move.source and move.to):
@@ -160,6 +165,6 @@ def _checked(table: object) -> TaskSpec:
                 )
             if role in task.places and move.thing:  # What is moved must fit at both ends.
                 place = task.places[role]
-                if move.thing not in place.holds + place.holds_all:
+                if move.thing not in place.held:
                     place.holds.append(move.thing)
     return task
